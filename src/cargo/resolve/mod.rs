@@ -1,0 +1,1 @@
+//! Keeps lock files valid and consistent across lessons.

@@ -1,0 +1,1 @@
+//! Changes a lesson in `work/` and carries the change through the later ones.

@@ -1,0 +1,1 @@
+//! Brings courses in from folders or git, and writes them out again.

@@ -1,0 +1,165 @@
+//! One file's change, handed out in pieces.
+//!
+//! Each piece is a diff against the file as the learner has it after the pieces before, so typing
+//! them in order gives the lesson's file.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::patch::lines::{self, Kind, Row};
+
+pub struct Script<'a> {
+    rows: Vec<Row<'a>>,
+    /// For each row, how many lines of the new file come before it.
+    positions: Vec<usize>,
+    shown: Vec<bool>,
+}
+
+#[derive(Serialize)]
+pub struct Hunk {
+    /// Where its first line is in the learner's file.
+    line: usize,
+    heading: Option<String>,
+    text: String,
+}
+
+#[derive(Default)]
+pub struct Piece {
+    pub hunks: Vec<Hunk>,
+    /// The plain lines, where they are the first that the file gets.
+    pub opening: Option<String>,
+    /// Whether its last line lacks a newline.
+    pub unterminated: bool,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(old: &'a [u8], new: &'a [u8]) -> Self {
+        let rows = lines::rows(old, new);
+        let positions = rows.iter().scan(0, |count, row| {
+            Some(std::mem::replace(
+                count,
+                *count + usize::from(row.kind != Kind::Removed),
+            ))
+        });
+        Self {
+            positions: positions.collect(),
+            shown: rows.iter().map(|row| row.kind == Kind::Same).collect(),
+            rows,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.shown.iter().all(|shown| *shown)
+    }
+
+    /// The size of the lines still to be shown.
+    pub fn remaining_bytes(&self) -> usize {
+        self.rows
+            .iter()
+            .zip(&self.shown)
+            .filter(|(_, shown)| !**shown)
+            .map(|(row, _)| row.text.len())
+            .sum()
+    }
+
+    /// Counts as shown what a quotation of these lines of the new file shows.
+    pub fn quote(&mut self, lines: &Range<usize>, is_whole: bool) {
+        for (index, row) in self.rows.iter().enumerate() {
+            let position = self.positions[index];
+            // Lines that went just before the quotation leave no trace in it.
+            self.shown[index] |= is_whole
+                || (lines.contains(&position)
+                    && (row.kind == Kind::Added || position > lines.start));
+        }
+    }
+
+    /// Takes the changes not yet shown in these lines of the new file.
+    pub fn take(&mut self, lines: &Range<usize>) -> Piece {
+        let chosen = self.choose(lines);
+        let as_seen = |(index, row): (usize, &Row<'a>)| match row.kind {
+            _ if chosen[index] => Some(*row),
+            _ => self.is_there(index).then_some(Row {
+                kind: Kind::Same,
+                text: row.text,
+            }),
+        };
+        let view: Vec<Row> = self.rows.iter().enumerate().filter_map(as_seen).collect();
+        self.shown
+            .iter_mut()
+            .zip(chosen)
+            .for_each(|(shown, chosen)| *shown |= chosen);
+        let is_opening = view.iter().all(|row| row.kind == Kind::Added);
+        Piece {
+            hunks: lines::hunks(&view).iter().map(hunk).collect(),
+            opening: is_opening.then(|| view.iter().map(|row| display(row.text) + "\n").collect()),
+            unterminated: view
+                .iter()
+                .any(|row| row.kind == Kind::Added && !row.text.ends_with(b"\n")),
+        }
+    }
+
+    /// Whether the row is in the learner's file now.
+    fn is_there(&self, index: usize) -> bool {
+        self.shown[index] != (self.rows[index].kind == Kind::Removed)
+    }
+
+    fn choose(&self, lines: &Range<usize>) -> Vec<bool> {
+        let mut chosen = vec![false; self.rows.len()];
+        let mut next_is_chosen = false;
+        for (index, row) in self.rows.iter().enumerate().rev() {
+            let position = self.positions[index];
+            // A removal goes with the line that replaces it, or else with the lines around it.
+            let fits = match row.kind {
+                Kind::Removed => {
+                    next_is_chosen
+                        || (position < lines.end
+                            && (position > lines.start || position == 0 && lines.start == 0))
+                }
+                _ => lines.contains(&position),
+            };
+            chosen[index] = fits && !self.shown[index];
+            next_is_chosen = chosen[index];
+        }
+        // The blank lines that set a new block apart come with it.
+        let is_blank = |index: &usize| {
+            let row = &self.rows[*index];
+            row.kind == Kind::Added && !self.shown[*index] && row.text.trim_ascii().is_empty()
+        };
+        if let Some((first, last)) = chosen
+            .iter()
+            .position(|c| *c)
+            .zip(chosen.iter().rposition(|c| *c))
+        {
+            let after = last + 1..self.rows.len();
+            let is_followed = after.clone().any(|index| self.is_there(index))
+                || after.clone().all(|index| is_blank(&index));
+            let below = after.take_while(is_blank).filter(|_| is_followed);
+            (0..first)
+                .rev()
+                .take_while(is_blank)
+                .chain(below)
+                .for_each(|index| chosen[index] = true);
+        }
+        chosen
+    }
+}
+
+fn hunk(hunk: &lines::Hunk) -> Hunk {
+    let line = |row: &Row| format!("{}{}\n", char::from(row.kind.mark()), display(row.text));
+    let heading = hunk
+        .heading
+        .map(|line| display(line).trim_end_matches([' ', '{', '(']).to_owned());
+    Hunk {
+        line: hunk.new.start + 1,
+        heading: heading.filter(|heading| heading.len() <= 100),
+        text: hunk.rows.iter().map(line).collect(),
+    }
+}
+
+/// A line without its ending. Markdown would take a CR for one too.
+pub fn display(line: &[u8]) -> String {
+    String::from_utf8_lossy(line)
+        .trim_end_matches(['\r', '\n'])
+        .replace('\r', "␍")
+}

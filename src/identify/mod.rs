@@ -1,0 +1,1 @@
+//! Matches a folder against the lessons of a built series.

@@ -1,0 +1,1 @@
+//! The course that `init` writes.

@@ -1,0 +1,1 @@
+//! The reader on loopback, rebuilt on every change.

@@ -1,0 +1,1 @@
+//! Editing, reshaping, importing and exporting a course.

@@ -1,0 +1,1 @@
+//! The offline reader, `serve` and `identify`.
