@@ -27,8 +27,10 @@ pub const SERIES: Limit = Limit::Bytes(8192 * MIB);
 pub const LESSONS: Limit = Limit::Count(5_000);
 /// The length of a path.
 pub const PATH: Limit = Limit::Bytes(1024);
-/// Brackets and operators within one another, in a file quoted with `item=`.
+/// Tokens within one another or in one unbroken statement, in a file quoted with `item=`.
 pub const NESTING: Limit = Limit::Count(1_000);
+/// Numbers from `range()` in one render of a template.
+pub const STEPS: Limit = Limit::Count(1_000_000);
 /// What is kept of each stream of a check: the first half of this, and the last.
 pub const OUTPUT: Limit = Limit::Bytes(MIB);
 

@@ -18,7 +18,7 @@ impl Text {
     pub fn decode(name: impl Display, bytes: &[u8]) -> Result<Self> {
         limits::TEXT.check(bytes.len() as u64, format_args!("the size of {name}"))?;
         let (decoded, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let mut content = decoded.replace("\r\n", "\n");
+        let mut content = decoded.replace("\r\n", "\n").replace('\r', "\n");
         if !content.is_empty() && !content.ends_with('\n') {
             content.push('\n');
         }

@@ -12,11 +12,14 @@ use super::target::{FINGERPRINTS, entries};
 /// A build script may watch the machine's C headers and libraries: they are part of a toolchain.
 const SYSTEM: [&str; 6] = ["/usr", "/lib", "/opt", "/nix", "/Library", "/Applications"];
 
-/// A package that the lock finds by path although the lesson does not hold it.
+/// A package that the lock finds on this machine although the lesson does not hold it.
 pub fn outside_package<'a>(lock: &'a [Locked], local: &BTreeSet<String>) -> Option<&'a str> {
-    let mut by_path = lock.iter().filter(|package| package.source.is_none());
-    by_path
-        .find(|package| !local.contains(&package.name))
+    let is_outside = |package: &&Locked| match &package.source {
+        Some(source) => source.contains("+file:"),
+        None => !local.contains(&package.name),
+    };
+    lock.iter()
+        .find(is_outside)
         .map(|package| package.name.as_str())
 }
 

@@ -16,6 +16,7 @@ pub const STATE: &str = ".lessonsmith";
 pub const PATCH: &str = "changes.patch";
 pub const MANIFEST: &str = "lesson.toml";
 pub const TEXT: &str = "lesson.md";
+pub const TASK: &str = "exercise.md";
 pub const STARTER: &str = "starter";
 
 /// Only these are delivered from beside lesson.md: nothing that a build could pick up unverified.
@@ -114,7 +115,7 @@ pub fn is_picture(path: &RelPath) -> bool {
 
 /// Refuses a file that looks meant for the lesson but would not be read. `path` is below `dir`.
 pub fn check_name(dir: &RelPath, path: &RelPath) -> Result<()> {
-    let known = [PATCH, MANIFEST, TEXT, STARTER];
+    let known = [PATCH, MANIFEST, TEXT, TASK, STARTER];
     let top = path.split('/').next().unwrap_or(path);
     let is_file = top == path.as_str();
     if top.starts_with(['.', '_'])
@@ -136,7 +137,7 @@ pub fn check_name(dir: &RelPath, path: &RelPath) -> Result<()> {
     let hint = match meant {
         Some(name) => format!("did you mean `{name}`?"),
         None => format!(
-            "a lesson's folder holds {PATCH}, {MANIFEST}, {TEXT}, pictures and {STARTER}/; its code is changed with `lessonsmith edit`"
+            "a lesson's folder holds {PATCH}, {MANIFEST}, {TEXT}, pictures, {TASK} and {STARTER}/; its code is changed with `lessonsmith edit`"
         ),
     };
     Err(Error::new(format!("{dir}/{path} would never be read"))

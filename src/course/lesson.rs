@@ -21,6 +21,8 @@ pub struct Lesson {
     pub manifest_text: Text,
     pub text: Option<Text>,
     pub pictures: Tree,
+    /// What the exercise asks for, in the author's words.
+    pub task: Option<Text>,
     /// Stubs for the exercise.
     pub stubs: Tree,
     /// The ids of the capabilities that it has.
@@ -52,16 +54,22 @@ impl Lesson {
         )?;
         let manifest: LessonManifest = manifest::parse(&manifest_text)?;
         checks::validate(&manifest.checks, &manifest_text)?;
-        let text = own
-            .get(layout::TEXT)
-            .map(|file| decode(layout::TEXT, file.bytes()))
-            .transpose()?;
+        let prose = |name| {
+            own.get(name)
+                .map(|file| decode(name, file.bytes()))
+                .transpose()
+        };
+        let (text, task) = (prose(layout::TEXT)?, prose(layout::TASK)?);
         let stubs = own.subtree(layout::STARTER);
-        if !stubs.is_empty() && manifest.exercise.is_none() {
-            return Err(
-                Error::new(format!("{dir}/{} would never be read", layout::STARTER))
-                    .help("add `exercise = [\"tests/\"]` to lesson.toml"),
-            );
+        let for_exercise =
+            |path: &&RelPath| path.is_within(layout::STARTER) || path.as_str() == layout::TASK;
+        if let Some(path) = own
+            .paths()
+            .find(for_exercise)
+            .filter(|_| manifest.exercise.is_none())
+        {
+            return Err(Error::new(format!("{dir}/{path} would never be read"))
+                .help("add `exercise = [\"tests/\"]` to lesson.toml"));
         }
         own.retain(|path, _| {
             layout::is_picture(path)
@@ -84,6 +92,7 @@ impl Lesson {
             manifest,
             manifest_text,
             text,
+            task,
             stubs,
         })
     }

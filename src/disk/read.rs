@@ -138,3 +138,18 @@ pub fn hash_file(path: &Path) -> io::Result<Hash> {
     )?;
     Ok(hasher.finish())
 }
+
+/// The canonical form of a path whose last parts may not exist yet.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(path).cannot("find", path)?.components() {
+        match part {
+            std::path::Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        if real.has_root() {
+            real = dunce::canonicalize(&real).unwrap_or(real);
+        }
+    }
+    Ok(real)
+}

@@ -1,10 +1,10 @@
-//! Finds the lines that `item=`, `from=` and `to=` mean.
+//! Finds the lines that `item=`, `from=`, `to=` and `through=` mean.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use syn::spanned::Spanned;
-use syn::{ImplItem, Item, TraitItem, Type};
+use syn::{ImplItem, Item, TraitItem};
 
 use crate::diagnostic::{Error, Result, listing};
 use crate::limits;
@@ -18,13 +18,11 @@ pub fn select(
     content: &str,
     arguments: &BTreeMap<String, String>,
 ) -> Result<Range<usize>> {
-    let (from, to) = (arguments.get("from"), arguments.get("to"));
-    if let Some(name) = arguments.get("item") {
-        if from.or(to).is_some() {
-            return Err(Error::new("`item` cannot be combined with `from` or `to`")
-                .help("use one or the other"));
-        }
-        return item(path, content, name);
+    let [item_name, from, to, through] =
+        ["item", "from", "to", "through"].map(|name| arguments.get(name));
+    if item_name.and(from.or(to)).or(to.and(through)).is_some() {
+        return Err(Error::new("these arguments do not go together")
+            .help("start with `item` or `from`; end with `through`, or with `to` if you did not give `item`"));
     }
     let matching = |text: &str| -> Vec<usize> {
         (0..)
@@ -49,13 +47,25 @@ pub fn select(
             );
         }
     };
-    let end = to.map(|text| {
-        matching(text)
-            .into_iter()
-            .find(|at| *at >= start)
-            .ok_or_else(|| missing(text, &format!(" from line {} on", start + 1)))
-    });
-    Ok(start..end.transpose()?.map_or(usize::MAX, |last| last + 1))
+    let lines = match (item_name, to) {
+        (Some(name), _) => item(path, content, name)?,
+        (None, None) => start..usize::MAX,
+        (None, Some(text)) => {
+            let last = matching(text).into_iter().find(|at| *at >= start);
+            start..last.ok_or_else(|| missing(text, &format!(" from line {} on", start + 1)))? + 1
+        }
+    };
+    let Some(name) = through else {
+        return Ok(lines);
+    };
+    match item(path, content, name)?.end {
+        end if end > lines.start => Ok(lines.start..end),
+        _ => Err(Error::new(format!(
+            "`{name}` comes before line {} of {path}, where this starts",
+            lines.start + 1
+        ))
+        .help("name them in the order of the file")),
+    }
 }
 
 fn item(path: &RelPath, content: &str, name: &str) -> Result<Range<usize>> {
@@ -66,14 +76,24 @@ fn item(path: &RelPath, content: &str, name: &str) -> Result<Range<usize>> {
         .help(BY_TEXT));
     }
     let items = all_items(content).map_err(|error| error.within(path).help(BY_TEXT))?;
+    // The full name first, then a member's own, then either without generics and paths.
     let suffix = format!("::{name}");
-    let mut found: Vec<_> = items.iter().filter(|(known, _)| known == name).collect();
-    if found.is_empty() {
-        found = items
+    let plain = without_generics(name);
+    let tests: [&dyn Fn(&str) -> bool; 3] = [
+        &|known| known.split_whitespace().eq(name.split_whitespace()),
+        &|known| known.ends_with(&suffix),
+        &|known| without_generics(known) == plain,
+    ];
+    let matches = tests.iter().map(|test| {
+        items
             .iter()
-            .filter(|(known, _)| known.ends_with(&suffix))
-            .collect();
-    }
+            .filter(|(known, _)| test(known))
+            .collect::<Vec<_>>()
+    });
+    let found = matches
+        .into_iter()
+        .find(|found| !found.is_empty())
+        .unwrap_or_default();
     match found[..] {
         [] => Err(Error::new(format!("{path} has no item `{name}`"))
             .suggest(name, items.iter().map(|(name, _)| name))),
@@ -97,6 +117,24 @@ fn item(path: &RelPath, content: &str, name: &str) -> Result<Range<usize>> {
     }
 }
 
+/// `impl<T> fmt::Display for Id<T>` as `impl Display for Id`.
+fn without_generics(name: &str) -> String {
+    let mut depth = 0;
+    let outside = name.chars().filter(|c| {
+        depth += i32::from(*c == '<') - i32::from(*c == '>');
+        depth == 0 && *c != '>'
+    });
+    let outside: String = outside.collect();
+    match outside.starts_with("impl ") {
+        true => outside
+            .split_whitespace()
+            .filter_map(|word| word.rsplit("::").next())
+            .collect::<Vec<_>>()
+            .join(" "),
+        false => outside,
+    }
+}
+
 type Named = (String, Range<usize>);
 
 fn all_items(content: &str) -> Result<Vec<Named>> {
@@ -111,23 +149,31 @@ fn all_items(content: &str) -> Result<Vec<Named>> {
 }
 
 fn parse(content: &str) -> Result<syn::File> {
-    // Syn recurses once for each bracket and operator, so depth is measured on plain tokens first.
+    use proc_macro2::TokenTree;
+    // Syn can recurse on any token until a statement or a list item ends, so count them first.
     let tokens = content
         .trim_start_matches('\u{feff}')
-        .parse::<proc_macro2::TokenStream>()
-        .unwrap_or_default();
-    let mut groups = vec![(tokens, 0)];
+        .parse::<proc_macro2::TokenStream>();
+    let mut groups = vec![(tokens.unwrap_or_default(), 0)];
     while let Some((tokens, outer)) = groups.pop() {
-        let mut depth = outer;
+        let (mut depth, mut open, mut after_block) = (outer, 0, false);
         for token in tokens {
-            match token {
-                proc_macro2::TokenTree::Group(group) => groups.push((group.stream(), depth + 1)),
-                proc_macro2::TokenTree::Punct(mark) if ";,#".contains(mark.as_char()) => {
-                    depth = outer
+            depth += 1;
+            match &token {
+                TokenTree::Group(group) => groups.push((group.stream(), depth)),
+                TokenTree::Punct(mark) => match mark.as_char() {
+                    ';' => (depth, open) = (outer, 0),
+                    // A comma may be within generics or a closure's parameters.
+                    '<' | '|' => open += 1,
+                    ',' | '#' => depth = outer + open,
+                    _ => {}
+                },
+                TokenTree::Ident(word) if after_block && word != "else" && word != "as" => {
+                    (depth, open) = (outer, 0)
                 }
-                proc_macro2::TokenTree::Punct(_) => depth += 1,
                 _ => {}
             }
+            after_block = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
             limits::NESTING.check(depth, "the nesting of the code")?;
         }
     }
@@ -171,14 +217,19 @@ fn collect(items: &[Item], prefix: &str, found: &mut Vec<Named>) {
                 }))
             }
             Item::Impl(block) => {
-                let owner = type_name(&block.self_ty);
-                let implemented = block.trait_.as_ref().map_or(String::new(), |(path, _)| {
-                    format!("{} for ", last_name(path))
-                });
+                let written = |span: proc_macro2::Span| span.source_text().unwrap_or_default();
+                let implemented = block
+                    .trait_
+                    .as_ref()
+                    .map_or(String::new(), |(path, _)| written(path.span()) + " for ");
                 found.push((
-                    format!("{prefix}impl {implemented}{owner}"),
+                    format!(
+                        "{prefix}impl {implemented}{}",
+                        written(block.self_ty.span())
+                    ),
                     lines(item.span()),
                 ));
+                let owner = without_generics(&written(block.self_ty.span()));
                 found.extend(block.items.iter().filter_map(|member| {
                     let ident = match member {
                         ImplItem::Fn(method) => &method.sig.ident,
@@ -192,18 +243,4 @@ fn collect(items: &[Item], prefix: &str, found: &mut Vec<Named>) {
             _ => {}
         }
     }
-}
-
-fn type_name(ty: &Type) -> String {
-    match ty {
-        Type::Path(path) => last_name(&path.path),
-        Type::Reference(reference) => type_name(&reference.elem),
-        other => other.span().source_text().unwrap_or_default(),
-    }
-}
-
-fn last_name(path: &syn::Path) -> String {
-    path.segments
-        .last()
-        .map_or(String::new(), |segment| segment.ident.to_string())
 }

@@ -20,11 +20,21 @@ static HTML_LINK: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn check(lessons: &[Delivered], all: &Tree) -> Result<()> {
     let check = |delivered: &Delivered| {
-        let text = delivered.lesson.text.as_ref()?;
-        let page = format!("{}/{}", delivered.handout.folder, delivered.handout.page);
-        check_page(&page, text, all)
-            .err()
-            .map(|error| error.within(delivered.lesson.label()))
+        let Delivered {
+            lesson,
+            handout,
+            exercise,
+            ..
+        } = delivered;
+        let pages = (lesson.text.as_ref().zip(Some(handout)))
+            .into_iter()
+            .chain(lesson.task.as_ref().zip(exercise.as_ref()));
+        let mut checked = pages.map(|(text, handout)| {
+            check_page(&format!("{}/{}", handout.folder, handout.page), text, all)
+        });
+        checked
+            .find_map(Result::err)
+            .map(|error| error.within(lesson.label()))
     };
     lessons.par_iter().find_map_first(check).map_or(Ok(()), Err)
 }
@@ -93,7 +103,7 @@ fn check_page(page: &str, source: &Text, all: &Tree) -> Result<()> {
                 .help("link to a file of the lesson, or use `lesson(slug=...)`"));
         };
         if !(all.contains(&path) || all.has_folder(&path) || path.is_empty()) {
-            let folder = page.split('/').next().unwrap_or_default();
+            let (folder, _) = page.rsplit_once('/').unwrap_or_default();
             let own = all.subtree(folder);
             return Err(dead(format!("there is no {path}")).suggest(target, own.paths()));
         }

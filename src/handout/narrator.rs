@@ -16,8 +16,8 @@ use crate::tree::Tree;
 use crate::{course, patch};
 
 const FUNCTIONS: [(&str, &[&str]); 4] = [
-    ("diff", &["path", "item", "from", "to"]),
-    ("code", &["path", "item", "from", "to"]),
+    ("diff", &["path", "item", "from", "to", "through"]),
+    ("code", &["path", "item", "from", "to", "through"]),
     ("output", &["check"]),
     ("lesson", &["slug"]),
 ];

@@ -114,9 +114,16 @@ pub fn exercise(
     report: &Report,
 ) -> Result<String> {
     let output = report.outcomes.last().map_or("", |outcome| &outcome.output);
-    let context = context(material, lesson)
+    let context = context(material, lesson);
+    let templates = &material.assembler.templates;
+    let task = lesson
+        .task
+        .as_ref()
+        .map(|task| templates.render_prose(task, &context, &[], |_| Ok(String::new())));
+    let context = context
+        .with("task", task.transpose()?.unwrap_or_default().trim())
         .with("status", &report.status())
         .with("command", &unit.checks.last().map(Check::command_line))
         .with("failing", &cargo::output::failing_tests(output));
-    material.assembler.templates.render("exercise.md", &context)
+    templates.render("exercise.md", &context)
 }

@@ -20,15 +20,20 @@ pub struct Script<'a> {
 pub struct Hunk {
     /// Where its first line is in the learner's file.
     line: usize,
-    heading: Option<String>,
+    /// The first line of the function or the like that all of it is in.
+    inside: Option<String>,
     text: String,
+    /// The new lines as plain code, if all it does is add them at the end of the file.
+    appended: Option<String>,
+    /// Whether an empty line goes before those.
+    after_blank: bool,
 }
 
 #[derive(Default)]
 pub struct Piece {
     pub hunks: Vec<Hunk>,
-    /// The plain lines, where they are the first that the file gets.
-    pub opening: Option<String>,
+    /// The whole file as it now stands, where little or nothing was there before.
+    pub content: Option<String>,
     /// Whether its last line lacks a newline.
     pub unterminated: bool,
 }
@@ -89,10 +94,16 @@ impl<'a> Script<'a> {
             .iter_mut()
             .zip(chosen)
             .for_each(|(shown, chosen)| *shown |= chosen);
-        let is_opening = view.iter().all(|row| row.kind == Kind::Added);
+        let kept = view.iter().filter(|row| row.kind == Kind::Same).count();
+        let removed = view.iter().filter(|row| row.kind == Kind::Removed).count();
+        let present = view.iter().filter(|row| row.kind != Kind::Removed);
+        let is_rewrite = kept == 0 || (self.is_done() && removed > kept);
         Piece {
-            hunks: lines::hunks(&view).iter().map(hunk).collect(),
-            opening: is_opening.then(|| view.iter().map(|row| display(row.text) + "\n").collect()),
+            hunks: lines::hunks(&view)
+                .iter()
+                .map(|found| hunk(found, view.len() - removed))
+                .collect(),
+            content: (is_rewrite && view.len() > removed).then(|| plain(present)),
             unterminated: view
                 .iter()
                 .any(|row| row.kind == Kind::Added && !row.text.ends_with(b"\n")),
@@ -135,26 +146,55 @@ impl<'a> Script<'a> {
             let is_followed = after.clone().any(|index| self.is_there(index))
                 || after.clone().all(|index| is_blank(&index));
             let below = after.take_while(is_blank).filter(|_| is_followed);
-            (0..first)
+            let is_preceded = (0..first).any(|index| self.is_there(index))
+                || (0..first).all(|index| is_blank(&index));
+            let above = (0..first)
                 .rev()
                 .take_while(is_blank)
-                .chain(below)
-                .for_each(|index| chosen[index] = true);
+                .filter(|_| is_preceded);
+            above.chain(below).for_each(|index| chosen[index] = true);
         }
         chosen
     }
 }
 
-fn hunk(hunk: &lines::Hunk) -> Hunk {
-    let line = |row: &Row| format!("{}{}\n", char::from(row.kind.mark()), display(row.text));
-    let heading = hunk
-        .heading
-        .map(|line| display(line).trim_end_matches([' ', '{', '(']).to_owned());
+/// `length` is that of the file after the piece.
+fn hunk(hunk: &lines::Hunk, length: usize) -> Hunk {
+    let marked = |row: &Row| format!("{}{}\n", char::from(row.kind.mark()), display(row.text));
+    let first = hunk
+        .rows
+        .iter()
+        .position(|row| row.kind != Kind::Same)
+        .unwrap_or(0);
+    let last = hunk
+        .rows
+        .iter()
+        .rposition(|row| row.kind != Kind::Same)
+        .unwrap_or(0);
+    let (above, changed) = (&hunk.rows[..first], &hunk.rows[first..=last]);
+    let heading = above
+        .iter()
+        .rev()
+        .find_map(|row| lines::heading(row.text))
+        .or(hunk.heading);
+    let heading = heading.map(|line| display(line).trim_end_matches([' ', '{', '(']).to_owned());
+    let is_indented = changed
+        .iter()
+        .all(|row| row.text[..].first().is_none_or(u8::is_ascii_whitespace));
+    let appends =
+        hunk.new.end == length && hunk.rows[first..].iter().all(|row| row.kind == Kind::Added);
+    let after_blank = changed.len() > 1 && display(changed[0].text).is_empty();
     Hunk {
         line: hunk.new.start + 1,
-        heading: heading.filter(|heading| heading.len() <= 100),
-        text: hunk.rows.iter().map(line).collect(),
+        inside: heading.filter(|heading| is_indented && heading.len() <= 80),
+        text: hunk.rows.iter().map(marked).collect(),
+        appended: appends.then(|| plain(changed.iter().skip(after_blank.into()))),
+        after_blank,
     }
+}
+
+fn plain<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> String {
+    rows.map(|row| display(row.text) + "\n").collect()
 }
 
 /// A line without its ending. Markdown would take a CR for one too.

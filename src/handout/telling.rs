@@ -112,9 +112,9 @@ impl<'a> Telling<'a> {
             let is_copied = self.script.is_none() && !view.deleted && before != after;
             view.copy = is_copied.then(|| if is_lock_file(path) { "lock" } else { "file" });
         }
-        match piece.opening {
-            Some(code) if view.created => view.code = Some(code),
-            _ => view.hunks = piece.hunks,
+        match piece.content.filter(|_| !piece.hunks.is_empty()) {
+            Some(code) => view.code = Some(code),
+            None => view.hunks = piece.hunks,
         }
         Some(view)
     }

@@ -136,8 +136,6 @@ fn not_a_patch(lines: &Cursor, first: &Line) -> Error {
         error.help("it looks like UTF-16 without a byte order mark; save it as UTF-8")
     } else if first.text.contains(&0x1b) {
         error.help("it holds terminal colours; make it with `git diff --binary --no-color`")
-    } else if first.text.trim_ascii_end().contains(&b'\r') {
-        error.help("its lines end in CR alone; save it with LF line endings")
     } else {
         error
             .help(REMAKE)

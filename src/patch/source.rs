@@ -38,6 +38,10 @@ impl<'a> Source<'a> {
             }
             bytes = Cow::Owned(converted);
         }
+        if memchr::memchr(b'\n', &bytes).is_none() && bytes.trim_ascii().contains(&b'\r') {
+            return Err(Error::new(format!("the lines of {name} end in CR alone"))
+                .help("save it with LF line endings"));
+        }
         // Only a `\` line says that a file has no final newline.
         if bytes.last().is_some_and(|last| *last != b'\n') {
             bytes.to_mut().push(b'\n');

@@ -44,7 +44,7 @@ pub struct Templates {
 
 struct Source {
     text: Text,
-    tested: Vec<conditions::Name>,
+    tags: conditions::Tags,
 }
 
 impl Templates {
@@ -81,6 +81,7 @@ impl Templates {
                 arguments.get("language")?.unwrap_or("text"),
             ))
         });
+        tera.register_function("range", range);
         let mut templates = Self {
             tera,
             sources: HashMap::new(),
@@ -94,9 +95,9 @@ impl Templates {
         let mut prepared = Vec::new();
         for (name, text) in sources {
             let content = prepare(&text.content);
-            let tested = conditions::tested_names(&content);
+            let tags = conditions::Tags::scan(&content);
             self.sources
-                .insert(name.clone(), Source { text, tested }.into());
+                .insert(name.clone(), Source { text, tags }.into());
             prepared.push((name, content));
         }
         let added = self.tera.add_raw_templates(prepared);
@@ -104,7 +105,8 @@ impl Templates {
     }
 
     pub fn render(&self, name: &str, context: &Context) -> Result<String> {
-        self.check_names(name, context)?;
+        self.check_conditions(name, context)?;
+        STEPS.set(0);
         let mut output = Bounded(Vec::new());
         let rendered = self.tera.render_to(name, &context.0, &mut output);
         let what = format_args!("the output of the template {name}");
@@ -157,6 +159,23 @@ impl Templates {
             .nth(column.parse::<usize>().ok()?.checked_sub(1)?)?;
         Some((message.to_owned(), text, start + offset))
     }
+}
+
+thread_local! {
+    /// How many numbers `range` has given in the render under way.
+    static STEPS: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
+/// Tera limits each range, but nested ones can still run for hours without printing anything.
+fn range(arguments: Kwargs, _: &State) -> TeraResult<Vec<i64>> {
+    let start = arguments.get::<i64>("start")?.unwrap_or(0);
+    let end = arguments.must_get::<i64>("end")?;
+    let step = arguments.get::<usize>("step_by")?.unwrap_or(1).max(1);
+    let numbers = (start..end).step_by(step);
+    STEPS.set(STEPS.get().saturating_add(numbers.size_hint().0 as u64));
+    let within = limits::STEPS.check(STEPS.get(), "the length of this template's ranges together");
+    within.map_err(|error| tera::Error::message(error.message()))?;
+    Ok(numbers.collect())
 }
 
 /// Stops a render as soon as it has passed the limit.

@@ -2,5 +2,17 @@
 
 mod authoring;
 mod build;
+mod cache;
+mod checks;
+mod course;
+mod dist;
+mod false_passes;
+#[cfg(unix)]
+mod faults;
+mod limits;
+mod patches;
+mod properties;
 mod reader;
+mod saved_files;
 mod support;
+mod text;

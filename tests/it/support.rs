@@ -20,6 +20,7 @@ pub struct Project {
     dir: TempDir,
     lessons: usize,
     env: Vec<(String, String)>,
+    temporary: Option<TempDir>,
 }
 
 impl Project {
@@ -29,6 +30,7 @@ impl Project {
             dir: TempDir::new().unwrap(),
             lessons: 0,
             env: Vec::new(),
+            temporary: None,
         };
         fs::create_dir(project.path("")).unwrap();
         project
@@ -258,3 +260,67 @@ pub fn git_command(folder: &Path, args: &[&str]) -> Command {
         .env("GIT_CONFIG_GLOBAL", folder.join(".git/no-config"));
     command
 }
+
+impl Project {
+    /// Builds without checks or reader, and returns what lesson `number` holds beside its pages.
+    #[track_caller]
+    pub fn state(&self, number: usize) -> Files {
+        self.run(PREVIEW).ok();
+        let mut files = snapshot(&self.path(&format!("dist/lesson-{number:02}")));
+        files.retain(|path, _| !["README.md", "DELIVERY.md", "SHA256SUMS"].contains(&&**path));
+        files
+    }
+
+    /// Asserts that a build is refused with each of `parts`, and writes nothing.
+    #[track_caller]
+    pub fn refuses(&self, parts: &[&str]) {
+        let before = snapshot(&self.path(""));
+        self.run(&["build"]).refused(parts);
+        assert_eq!(snapshot(&self.path("")), before);
+    }
+
+    /// Gives it a temporary folder that is not below its other folders, and goes when they do.
+    pub fn with_own_temp(mut self) -> Self {
+        let folder = self
+            .temporary
+            .insert(TempDir::new().unwrap())
+            .path()
+            .to_owned();
+        self.env("TMPDIR", folder);
+        self
+    }
+
+    /// Gives cargo a home of its own, in which crates.io is a folder with one crate, `dep`.
+    /// Its build script adds a line to the file that is returned.
+    pub fn with_registry(&mut self, config: &str) -> PathBuf {
+        let (dep, log) = (self.beside("vendor/dep"), self.beside("dep.log"));
+        write(
+            &dep.join("Cargo.toml"),
+            "[package]\nname = \"dep\"\nversion = \"1.0.0\"\nedition = \"2024\"\n",
+        );
+        write(&dep.join(".cargo-checksum.json"), "{\"files\": {}}");
+        write(
+            &dep.join("src/lib.rs"),
+            "include!(concat!(env!(\"OUT_DIR\"), \"/made.rs\"));\n",
+        );
+        let script = format!(
+            r#"use std::io::Write;
+            fn main() {{
+                std::fs::write(std::env::var("OUT_DIR").unwrap() + "/made.rs", "pub fn answer() -> u8 {{ 42 }}").unwrap();
+                writeln!(std::fs::File::options().append(true).create(true).open({log:?}).unwrap(), "built").unwrap();
+            }}"#
+        );
+        write(&dep.join("build.rs"), script);
+        let sources = "[source.crates-io]\nreplace-with = \"folder\"\n[source.folder]\ndirectory = \"vendor\"\n";
+        write(
+            &self.beside("cargo-home/config.toml"),
+            format!("{sources}{config}"),
+        );
+        let home = self.beside("cargo-home");
+        self.env("CARGO_HOME", home);
+        log
+    }
+}
+
+/// The quickest build.
+pub const PREVIEW: &[&str] = &["build", "--no-verify"];

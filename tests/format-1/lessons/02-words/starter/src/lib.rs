@@ -1,0 +1,3 @@
+pub fn words(_text: &str) -> usize {
+    0
+}
