@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use crate::assemble::{Assembled, Assembler};
 use crate::check::{Status, Verdict};
 use crate::course::{Course, layout};
-use crate::diagnostic::{Cannot, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::publish::{self, Published};
+use crate::tree::{RelPath, Tree};
 use crate::verify::{self, Events, Plan};
-use crate::{handout, tree::RelPath};
+use crate::{disk, handout, reader};
 
 pub struct Options {
     pub out: PathBuf,
     /// How many lessons to check at once; `None` checks nothing.
     pub lanes: Option<usize>,
+    pub reader: bool,
     pub force: bool,
 }
 
@@ -34,7 +36,7 @@ pub fn build(course: &Course, options: &Options, events: Events) -> Result<Built
             let mut plan = Plan::new(lessons.iter().collect(), &course.manifest.pass_env)?;
             if !plan.is_settled() {
                 // A slip in the text should not wait for the compiler.
-                handout::render(&assembler, &lessons, &plan.verdicts())?;
+                render(&assembler, &lessons, &plan.verdicts(), options.reader)?;
             }
             plan.run(&course.root, lanes, events)?;
             plan.verdicts()
@@ -45,11 +47,11 @@ pub fn build(course: &Course, options: &Options, events: Events) -> Result<Built
         .iter()
         .all(|verdict| verdict.status() != Status::Failed)
     {
-        let delivery = handout::render(&assembler, &lessons, &verdicts)?;
+        let files = render(&assembler, &lessons, &verdicts, options.reader)?;
         published = Some(publish::publish(
             &options.out,
             course.manifest.name(),
-            &delivery.files,
+            &files,
             options.force,
         )?);
     }
@@ -60,17 +62,34 @@ pub fn build(course: &Course, options: &Options, events: Events) -> Result<Built
     })
 }
 
+/// What a build would write now, in memory. It runs no check: those without a receipt are `not_run`.
+pub fn preview(course: &Course) -> Result<Tree> {
+    let assembler = Assembler::new(course)?;
+    let lessons = assembler.all()?;
+    // Text can be written on a machine that has no toolchain, and so no receipts.
+    let verdicts = Plan::new(lessons.iter().collect(), &course.manifest.pass_env)
+        .map_or_else(|_| verify::unchecked(&lessons), |plan| plan.verdicts());
+    render(&assembler, &lessons, &verdicts, true)
+}
+
+/// Everything that is delivered, by path in the output folder.
+fn render(
+    assembler: &Assembler,
+    lessons: &[Assembled],
+    verdicts: &[Verdict],
+    with_reader: bool,
+) -> Result<Tree> {
+    let mut delivery = handout::render(assembler, lessons, verdicts)?;
+    if with_reader {
+        let site = reader::render(assembler, &delivery)?;
+        delivery.files.extend(site);
+    }
+    Ok(delivery.files)
+}
+
 /// Output among the course's own files would be read back as part of the course.
 fn check_destination(course: &Course, out: &Path) -> Result<()> {
-    let out = std::path::absolute(out).cannot("find", out)?;
-    let real = out.ancestors().find_map(|above| {
-        Some(
-            dunce::canonicalize(above)
-                .ok()?
-                .join(out.strip_prefix(above).ok()?),
-        )
-    });
-    let real = real.unwrap_or(out);
+    let real = disk::resolve(out)?;
     let own = [
         layout::LESSONS,
         layout::TEMPLATES,

@@ -7,7 +7,7 @@ use crate::course::layout;
 use crate::diagnostic::Result;
 use crate::pipeline::{self, Options};
 
-/// Assemble and verify every lesson, then write the folders and the zip
+/// Assemble and verify every lesson, then write the folders, the reader and the zip
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,6 +20,9 @@ pub struct Args {
     /// Run no checks; every page says so
     #[arg(long)]
     no_verify: bool,
+    /// Leave out the HTML reader (index.html and reader/)
+    #[arg(long)]
+    no_reader: bool,
     /// Go on over files in the output that were edited by hand, and keep them aside
     #[arg(long)]
     force: bool,
@@ -33,6 +36,7 @@ impl Args {
         let options = Options {
             out: self.out.unwrap_or_else(|| course.root.join(layout::DIST)),
             lanes: (!self.no_verify).then(|| self.jobs.count()),
+            reader: !self.no_reader,
             force: self.force,
         };
         let built = progress::showing(|events| pipeline::build(&course, &options, events))?;

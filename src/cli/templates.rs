@@ -2,7 +2,7 @@ use super::{Exit, Place, terminal};
 use crate::assemble::templates::BUILT_IN;
 use crate::course::layout;
 use crate::diagnostic::{Error, Result};
-use crate::disk;
+use crate::{disk, reader};
 
 /// List the built-in templates, or copy some into the course to change or translate them
 #[derive(clap::Args)]
@@ -10,6 +10,7 @@ use crate::disk;
 Examples:
   lessonsmith templates
   lessonsmith templates README.md DELIVERY.md
+  lessonsmith templates reader/words.toml reader/custom.css
   lessonsmith templates --all")]
 pub struct Args {
     /// The templates to copy into templates/; one that is there already is left alone
@@ -23,7 +24,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, place: &Place) -> Result<Exit> {
         let folder = place.root()?.join(layout::TEMPLATES);
-        let built_in = BUILT_IN.to_vec();
+        let built_in = [&BUILT_IN[..], &reader::BUILT_IN].concat();
         let known = || built_in.iter().map(|(name, _)| *name);
         if let Some(name) = self
             .names

@@ -323,4 +323,4 @@ impl Project {
 }
 
 /// The quickest build.
-pub const PREVIEW: &[&str] = &["build", "--no-verify"];
+pub const PREVIEW: &[&str] = &["build", "--no-verify", "--no-reader"];

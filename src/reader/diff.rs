@@ -1,0 +1,118 @@
+//! A hunk as HTML, with the changed words of each edited line marked.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag};
+
+use super::code::{Line, MARKED};
+use crate::patch::lines::Kind;
+
+/// How many added lines are tried as the new form of a removed one.
+const CANDIDATES: usize = 8;
+/// Longer lines are not compared.
+const LINE_BYTES: usize = 1000;
+
+/// `old` and `new` start at the hunk's first lines.
+pub fn render(kinds: &[Kind], mut old: &[Line], mut new: &[Line]) -> String {
+    let mut out = String::new();
+    for block in kinds.chunk_by(|a, b| (*a == Kind::Same) == (*b == Kind::Same)) {
+        let count = |lacks| block.iter().filter(|kind| **kind != lacks).count();
+        let (removed, added);
+        (removed, old) = old.split_at(count(Kind::Added));
+        (added, new) = new.split_at(count(Kind::Removed));
+        if block[0] == Kind::Same {
+            added
+                .iter()
+                .for_each(|line| row(&mut out, "span", line, &[]));
+            continue;
+        }
+        let mut marks = vec![Vec::new(); added.len()];
+        let mut next = 0;
+        for line in removed {
+            let candidates = added.iter().enumerate().skip(next).take(CANDIDATES);
+            let edits =
+                candidates.filter_map(|(at, added)| Some((at, edit(line.text, added.text)?)));
+            match edits.min_by_key(|(_, edit)| edit.percent_changed) {
+                Some((at, edit)) => {
+                    row(&mut out, "del", line, &edit.removed);
+                    (marks[at], next) = (edit.added, at + 1);
+                }
+                None => row(&mut out, "del", line, &[]),
+            }
+        }
+        for (line, marks) in added.iter().zip(marks) {
+            row(&mut out, "ins", line, &marks);
+        }
+    }
+    out
+}
+
+fn row(out: &mut String, tag: &str, line: &Line, marks: &[Range<usize>]) {
+    let mut classes = line.classes.to_vec();
+    for at in marks.iter().cloned().flatten() {
+        classes[at] |= MARKED;
+    }
+    out.extend(["<", tag, ">"]);
+    let classes = &classes;
+    Line { classes, ..*line }.write(out);
+    out.extend(["</", tag, ">"]);
+}
+
+/// The bytes that differ between two forms of a line.
+struct Edit {
+    removed: Vec<Range<usize>>,
+    added: Vec<Range<usize>>,
+    percent_changed: usize,
+}
+
+/// `None` for lines so unlike that marks would only be noise.
+fn edit(old: &str, new: &str) -> Option<Edit> {
+    let (old_code, new_code) = (old.trim(), new.trim());
+    let (shorter, longer) = (
+        old_code.len().min(new_code.len()),
+        old_code.len().max(new_code.len()),
+    );
+    if longer > LINE_BYTES || shorter * 4 <= longer {
+        return None;
+    }
+    let (before, after) = (words(old_code), words(new_code));
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    let mut at = [old, new].map(|line| line.len() - line.trim_start().len());
+    let mut changed = 0;
+    for step in similar::capture_diff_slices(Algorithm::Myers, &before, &after) {
+        let (tag, from, to) = step.as_tag_tuple();
+        let sides = [(&before[from], &mut removed), (&after[to], &mut added)];
+        for ((words, marks), at) in sides.into_iter().zip(&mut at) {
+            let length: usize = words.iter().map(|word| word.len()).sum();
+            if tag != DiffTag::Equal && length > 0 {
+                mark(marks, *at..*at + length);
+                changed += length;
+            }
+            *at += length;
+        }
+    }
+    let percent_changed = changed * 100 / (shorter + longer);
+    (percent_changed <= 50).then_some(Edit {
+        removed,
+        added,
+        percent_changed,
+    })
+}
+
+/// Marks that only a space or a comma parts read better as one.
+fn mark(marks: &mut Vec<Range<usize>>, range: Range<usize>) {
+    match marks.last_mut() {
+        Some(last) if range.start - last.end <= 1 => last.end = range.end,
+        _ => marks.push(range),
+    }
+}
+
+/// Names and numbers whole, and every other character alone.
+fn words(line: &str) -> Vec<&[u8]> {
+    // All bytes of other scripts count as letters, so no character is ever split.
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let words = line
+        .as_bytes()
+        .chunk_by(|a, b| is_letter(a) && is_letter(b));
+    words.collect()
+}
