@@ -162,6 +162,9 @@ impl<'a> Painter<'a> {
             classes.extend(known);
             at = *next;
         }
+        if syntax.name == "Rust" {
+            colour_types(text, &mut classes);
+        }
         classes
     }
 
@@ -202,6 +205,25 @@ impl<'a> Painter<'a> {
         });
         self.states.len() - 1
     }
+}
+
+/// Rust's grammar knows only the standard library's types, but the others are named like them.
+fn colour_types(text: &str, mut classes: &mut [u8]) {
+    for word in words(text) {
+        let Some(own) = classes.split_off_mut(..word.len()) else {
+            return;
+        };
+        if word[0].is_ascii_uppercase() && own.iter().all(|class| *class == PLAIN) {
+            own.fill(b't');
+        }
+    }
+}
+
+/// Names and numbers whole, and every other character alone.
+pub fn words(text: &str) -> impl Iterator<Item = &[u8]> {
+    // All bytes of other scripts count as letters, so no character is ever split.
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    (text.as_bytes()).chunk_by(move |a, b| is_letter(a) && is_letter(b))
 }
 
 fn digest(fields: &[&[u8]]) -> Hash {

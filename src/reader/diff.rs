@@ -5,6 +5,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag};
 
 use super::code::{Line, MARKED};
+use super::colour::words;
 use crate::patch::lines::Kind;
 
 /// How many added lines are tried as the new form of a removed one.
@@ -75,7 +76,7 @@ fn edit(old: &str, new: &str) -> Option<Edit> {
     if longer > LINE_BYTES || shorter * 4 <= longer {
         return None;
     }
-    let (before, after) = (words(old_code), words(new_code));
+    let [before, after] = [old_code, new_code].map(|code| words(code).collect::<Vec<_>>());
     let (mut removed, mut added) = (Vec::new(), Vec::new());
     let mut at = [old, new].map(|line| line.len() - line.trim_start().len());
     let mut changed = 0;
@@ -105,14 +106,4 @@ fn mark(marks: &mut Vec<Range<usize>>, range: Range<usize>) {
         Some(last) if range.start - last.end <= 1 => last.end = range.end,
         _ => marks.push(range),
     }
-}
-
-/// Names and numbers whole, and every other character alone.
-fn words(line: &str) -> Vec<&[u8]> {
-    // All bytes of other scripts count as letters, so no character is ever split.
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    let words = line
-        .as_bytes()
-        .chunk_by(|a, b| is_letter(a) && is_letter(b));
-    words.collect()
 }

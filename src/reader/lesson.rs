@@ -22,7 +22,7 @@ pub fn render(
     mut changes: Vec<ChangeView>,
 ) -> Result<Rendered> {
     let number = delivered.lesson.number;
-    let context = |page: &str| site.context(number).with("tab", page).with("title_id", "");
+    let context = |page: &str| site.context(number).with("tab", page);
     let mut pages = Vec::new();
     let mut add = |page: &str, template: &str, context, body: &str| -> Result<()> {
         let html = site.theme.render(template, context, body)?;

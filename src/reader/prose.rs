@@ -29,6 +29,7 @@ pub struct Passage {
     #[serde(skip)]
     pub level: usize,
     pub text: String,
+    pub code: String,
 }
 
 /// Renders the page `name` of a folder of `lesson`.
@@ -47,6 +48,7 @@ pub fn render(site: &Site, lesson: usize, handout: &Handout, name: &str) -> Pros
         events: Vec::new(),
         closers: Vec::new(),
         passages: vec![Passage::default()],
+        paragraph: (0, 0),
     };
     let mut events: Vec<Event> = Parser::new_ext(source, markdown::OPTIONS).collect();
     drop_footer(&mut events);
@@ -89,6 +91,8 @@ struct Writer<'a> {
     /// What each open link or picture became; `None` if only its words are left.
     closers: Vec<Option<TagEnd>>,
     passages: Vec<Passage>,
+    /// Where the last paragraph starts, in `events` and in its passage's text.
+    paragraph: (usize, usize),
 }
 
 impl<'a> Writer<'a> {
@@ -114,11 +118,15 @@ impl<'a> Writer<'a> {
                     id: heading.id,
                     heading: heading.text,
                     level: heading.level,
-                    text: String::new(),
+                    ..Passage::default()
                 });
             }
             Event::End(TagEnd::Heading(_)) => {
-                self.words().clear();
+                self.passage().text.clear();
+                self.events.push(event);
+            }
+            Event::Start(Tag::Paragraph) => {
+                self.paragraph = (self.events.len(), self.passage().text.len());
                 self.events.push(event);
             }
             Event::Start(Tag::CodeBlock(kind)) => self.code(&kind, &literal(rest)),
@@ -152,21 +160,21 @@ impl<'a> Writer<'a> {
                 self.labelled("span", &format!("status {code}"), &code);
             }
             Event::Text(ref text) | Event::Code(ref text) => {
-                self.words().push_str(text);
+                self.passage().text.push_str(text);
                 self.events.push(event);
             }
             Event::Start(_) | Event::End(TagEnd::Emphasis | TagEnd::Strong) => {
                 self.events.push(event)
             }
             _ => {
-                self.words().push(' ');
+                self.passage().text.push(' ');
                 self.events.push(event);
             }
         }
     }
 
-    fn words(&mut self) -> &mut String {
-        &mut self.passages.last_mut().expect("never empty").text
+    fn passage(&mut self) -> &mut Passage {
+        self.passages.last_mut().expect("never empty")
     }
 
     fn html(&mut self, html: String) {
@@ -219,7 +227,8 @@ impl<'a> Writer<'a> {
                 true => line.strip_prefix('+'),
                 false => Some(line),
             });
-        self.words()
+        self.passage()
+            .code
             .extend(news.flat_map(|line| [line.trim(), " "]));
     }
 
@@ -229,8 +238,7 @@ impl<'a> Writer<'a> {
         let [.., Event::Text(last), Event::End(TagEnd::Paragraph)] = &self.events[..] else {
             return None;
         };
-        let start =
-            (self.events.iter()).rposition(|event| *event == Event::Start(Tag::Paragraph))?;
+        let (start, words) = self.paragraph;
         let inside = &self.events[start + 1..self.events.len() - 1];
         let (mut length, mut file) = (0, None);
         for (at, event) in inside.iter().enumerate() {
@@ -243,15 +251,15 @@ impl<'a> Writer<'a> {
                 _ => return None,
             };
         }
-        let words = last.strip_suffix([':', '：'])?.trim_end().to_owned();
-        let (at, address) = file.filter(|_| length <= CAPTION_BYTES)?;
+        let (at, address) =
+            file.filter(|_| length <= CAPTION_BYTES && last.ends_with([':', '：']))?;
         let mut caption = inside.to_vec();
-        *caption.last_mut()? = Event::Text(words.into());
         caption.insert(at + 1, Event::End(TagEnd::Link));
         caption.insert(at, Event::Start(link(address)));
         caption.insert(0, Event::InlineHtml("<figcaption>".into()));
         caption.push(Event::InlineHtml("</figcaption>".into()));
         self.events.truncate(start);
+        self.passage().text.truncate(words);
         Some(caption)
     }
 }

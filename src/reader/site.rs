@@ -99,7 +99,10 @@ impl<'a> Site<'a> {
         let lessons: Vec<LessonView> = lessons.collect();
         let shared = (assembler.course_context())
             .with("title", &Phrase::new(&course.manifest.title))
-            .with("words", &theme.words);
+            .with("words", &theme.words)
+            // Pages of text replace these.
+            .with("title_id", "")
+            .with("headings", &[(); 0]);
         let contexts = (0..=lessons.len()).into_par_iter();
         Ok(Self {
             contexts: contexts
@@ -145,5 +148,4 @@ fn context(shared: &Context, lessons: &[LessonView], number: usize) -> Context {
         .with("previous", &get(2))
         .with("next", &get(0))
         .with("nearby", nearby)
-        .with("headings", &[(); 0])
 }

@@ -167,7 +167,14 @@ fn hunks(rows: &[Row], old: &[Line], new: &[Line]) -> String {
     for hunk in lines::hunks(rows) {
         if hunk.old.start > 0 {
             out += "<p class=\"gap\" translate=\"no\">";
-            let heading = String::from_utf8_lossy(hunk.heading.unwrap_or_default());
+            // The nearest heading above says where a hunk is only if the hunk starts inside it.
+            let first = hunk
+                .rows
+                .iter()
+                .find(|row| !row.text.trim_ascii().is_empty());
+            let is_inside = first.is_some_and(|row| row.text[0].is_ascii_whitespace());
+            let heading = hunk.heading.filter(|_| is_inside).unwrap_or_default();
+            let heading = String::from_utf8_lossy(heading);
             super::code::escape(&mut out, heading.trim_end_matches([' ', '{', '(']));
             out += "</p>";
         }

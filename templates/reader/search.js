@@ -1,10 +1,15 @@
 // Search. The text is loaded on first use and scanned whole, so that it works in any language.
 "use strict";
 {
-  /** @typedef {{href: string, place: string, heading: string, text: string, folded: [string, string]}} Entry */
+  /**
+   * Something to find. Its parts are a heading, the text below it and the code there.
+   * @typedef {{href: string, place: string, parts: string[], folded: string[]}} Entry
+   */
 
   const { words } = SERIES;
   const RESULTS = 40;
+  /** What a match is worth in each part. */
+  const WEIGHTS = [20, 4, 1];
 
   /** @param {string} letter */
   const unaccented = (letter) => letter.normalize("NFD").match(/^(.)\p{M}+$/u)?.[1] ?? letter;
@@ -34,41 +39,46 @@
     return [...parts, text.slice(done)];
   };
 
-  /** @param {Entry} entry @param {string[]} terms */
-  const excerpt = ({ text, folded }, terms) => {
-    const places = [terms.join(" "), ...terms].map((term) => folded[1].indexOf(term));
-    const found = places.find((place) => place >= 0) ?? 0;
-    const space = text.indexOf(" ", found - 50);
-    const start = found <= 50 ? 0 : space >= 0 && space < found ? space + 1 : found;
-    return `${start ? "…" : ""}${text.slice(start, start + 170)}${start + 170 < text.length ? "…" : ""}`;
+  /** The words around the best match, from the text if it has one. @param {Entry} entry @param {string[]} terms */
+  const excerpt = ({ parts, folded }, terms) => {
+    const sought = [terms.join(" "), ...terms];
+    const part = [1, 2].find((part) => sought.some((term) => folded[part].includes(term))) ?? 1;
+    const found = sought.map((term) => folded[part].indexOf(term)).find((place) => place >= 0) ?? 0;
+    const text = parts[part];
+    const start = found <= 50 ? 0 : Math.min(found, text.indexOf(" ", found - 50) + 1 || found);
+    const shown = marked(`${start ? "…" : ""}${text.slice(start, start + 240)}`, terms);
+    return element(part === 1 ? "span" : "code", {}, ...shown);
   };
 
-  /** @param {string} href @param {string} place @param {string} heading @param {string} text @returns {Entry} */
-  const entry = (href, place, heading, text) => ({ href, place, heading, text, folded: [fold(heading), fold(text)] });
+  /** @param {string} href @param {string} place @param {string[]} written @returns {Entry} */
+  const entry = (href, place, ...written) => {
+    const parts = written.map((part) => part.normalize().replace(/\s+/g, " ").trim());
+    return { href, place, parts, folded: parts.map(fold) };
+  };
 
   const entries = () => {
     const passages = PASSAGES.flatMap((passages, index) => {
       const { label, title } = SERIES.lessons[index];
-      return passages.map(({ id, heading, text }) => {
+      return passages.map(({ id, heading, text, code }) => {
         const href = pageOf(index + 1, heading ? `index.html#${id}` : "index.html");
-        return entry(href, heading ? `${label} · ${title}` : label, heading || title, text.replace(/\s+/g, " ").trim());
+        return entry(href, heading ? `${label} · ${title}` : label, heading || title, text, code);
       });
     });
     // A file opens as this lesson has it, or else as it first is.
     const files = SERIES.files.map((file) => {
       const current = Number(document.body.dataset.lesson);
       const lesson = versionOf(file, current) ? current : file.spans[0][0];
-      return entry(versionOf(file, lesson) ?? "", `${SERIES.lessons[lesson - 1].label} · ${words.files}`, file.path, "");
+      return entry(versionOf(file, lesson) ?? "", `${SERIES.lessons[lesson - 1].label} · ${words.files}`, file.path, "", "");
     });
     return [...passages, ...files];
   };
 
   /** Zero unless every term is there. @param {Entry} entry @param {string[]} terms */
-  const score = ({ folded: [heading, text] }, terms) => {
-    const scores = [terms.join(" "), ...terms].map(
-      (term) => (heading.includes(term) ? 10 : 0) + Math.log2(text.split(term, 16).length),
-    );
-    return scores.slice(1).every(Boolean) ? scores.reduce((sum, part) => sum + part, scores[0] * 2) : 0;
+  const score = ({ folded }, terms) => {
+    /** @param {string} term */
+    const worth = (term) => WEIGHTS.reduce((sum, weight, part) => sum + weight * Math.log2(folded[part].split(term, 8).length), 0);
+    const each = terms.map(worth);
+    return each.every(Boolean) ? each.reduce((sum, one) => sum + one, 2 * worth(terms.join(" "))) : 0;
   };
 
   /** @type {Entry[] | undefined} */
@@ -87,9 +97,8 @@
     const best = scored.filter(({ score }) => score).sort((a, b) => b.score - a.score);
     const items = best.slice(0, RESULTS).map(({ entry }) => {
       const link = element("a", { href: entry.href }, element("small", {}, entry.place));
-      if (entry.text) link.search = `q=${encodeURIComponent(input.value)}`;
-      link.append(element("b", {}, ...marked(entry.heading, terms)));
-      link.append(element("span", {}, ...marked(excerpt(entry, terms), terms)));
+      if (entry.parts[1] || entry.parts[2]) link.search = `q=${encodeURIComponent(input.value)}`;
+      link.append(element("b", {}, ...marked(entry.parts[0], terms)), excerpt(entry, terms));
       return element("li", {}, link);
     });
     results.replaceChildren(...items);
