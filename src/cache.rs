@@ -77,8 +77,12 @@ impl Cache {
         })
     }
 
+    pub fn folder(&self, shelf: Shelf) -> PathBuf {
+        self.root.join(shelf.folder())
+    }
+
     fn path(&self, shelf: Shelf, key: Hash) -> PathBuf {
-        self.root.join(shelf.folder()).join(key.to_string())
+        self.folder(shelf).join(key.to_string())
     }
 
     /// The caller must expect damage.
@@ -159,11 +163,7 @@ impl Cache {
             folder.exists() && platform::private_folder(folder, &self.root).is_ok()
         };
         let mut items = list(self.scratch_candidates().filter(is_ours).collect());
-        items.extend(list(
-            Shelf::ALL
-                .map(|shelf| self.root.join(shelf.folder()))
-                .into(),
-        ));
+        items.extend(list(Shelf::ALL.map(|shelf| self.folder(shelf)).into()));
         items
     }
 

@@ -37,7 +37,9 @@ pub fn text(text: &str) -> String {
                 '&' => !after.starts_with(' '),
                 '-' | '+' | '=' => out.is_empty(),
                 '.' | ')' => index == 0 && at > 0 && before.bytes().all(|b| b.is_ascii_digit()),
-                _ => "\\*[]<>#~{}".contains(c),
+                // At the end of a heading, braces would be its attributes.
+                '}' => after.is_empty(),
+                _ => "\\*[]<>#~".contains(c),
             };
             match c {
                 '<' => out += "&lt;",

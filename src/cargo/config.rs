@@ -108,6 +108,7 @@ pub struct Home {
     pub path: PathBuf,
     /// The folders that other people's crates are compiled from.
     pub sources: Vec<PathBuf>,
+    pub wrapper: Option<String>,
     /// The part of its configuration that can change a build.
     pub key: Hash,
 }
@@ -146,7 +147,15 @@ impl Home {
         let mut sources: Vec<PathBuf> = downloads.chain(vendored).collect();
         sources.extend(sources.clone().iter().flat_map(dunce::canonicalize));
         let key = Hash::of_value(&["source", "target", "build"].map(|section| config.get(section)));
-        Ok(Self { path, sources, key })
+        let wrapper = config
+            .get("build")
+            .and_then(|build| Some(build.get("rustc-wrapper")?.as_str()?.to_owned()));
+        Ok(Self {
+            path,
+            sources,
+            wrapper,
+            key,
+        })
     }
 }
 

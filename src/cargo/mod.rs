@@ -9,7 +9,7 @@ pub mod target;
 pub mod toolchain;
 
 use crate::check::Check;
-use crate::tree::Tree;
+use crate::tree::{File, RelPath, Tree};
 
 pub const MANIFEST: &str = "Cargo.toml";
 pub const LOCK: &str = "Cargo.lock";
@@ -31,13 +31,17 @@ pub fn default_checks(files: &Tree) -> Vec<Check> {
 }
 
 /// Settings that make cargo quicker and cannot change whether `files` pass.
-pub fn shortcuts(files: &Tree) -> &'static [(&'static str, &'static str)] {
-    // Debug info is a third of the time. Code can notice its absence only by these names.
-    let notices = |(path, file): (&crate::tree::RelPath, &crate::tree::File)| {
+pub fn shortcuts(files: &Tree, checks: &[Check]) -> &'static [(&'static str, &'static str)] {
+    // Debug info is slow to make. Code can notice its absence only by these names.
+    let notices = |(path, file): (&RelPath, &File)| {
         let has = |word: &&str| memchr::memmem::find(file.bytes(), word.as_bytes()).is_some();
         path.ends_with(".rs") && ["\"DEBUG\"", "Backtrace"].iter().any(has)
     };
-    if files.iter().any(notices) {
+    if files.iter().any(notices)
+        || checks
+            .iter()
+            .any(|check| check.env.contains_key("RUST_BACKTRACE"))
+    {
         &[]
     } else {
         &[("CARGO_PROFILE_DEV_DEBUG", "0")]

@@ -24,6 +24,11 @@ pub fn locked(lock: &[u8]) -> Vec<Locked> {
     toml::from_slice(lock).map_or(Vec::new(), |lock: Lock| lock.package)
 }
 
+/// The packages in a folder's lock file, as cargo left it.
+pub fn locked_in(folder: &std::path::Path) -> Vec<Locked> {
+    locked(&std::fs::read(folder.join(LOCK)).unwrap_or_default())
+}
+
 fn manifests(files: &Tree) -> impl Iterator<Item = Table> {
     files
         .iter()

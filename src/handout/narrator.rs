@@ -192,8 +192,9 @@ impl<'a> Narrator<'a> {
         let lines = excerpt::select(path, content, &call.arguments)?;
         let quoted: Vec<&str> = content.lines().take(lines.end).skip(lines.start).collect();
         let whole = lines == WHOLE;
-        if let Some(telling) = self.changes.get_mut(path.as_str()) {
-            telling.quote(&lines);
+        // A part does not say where it goes or what it replaces, so its change is still to be told.
+        if let Some(telling) = self.changes.get_mut(path.as_str()).filter(|_| whole) {
+            telling.quoted();
         }
         let view = serde_json::json!({
             "path": path,
@@ -220,6 +221,21 @@ impl<'a> Narrator<'a> {
             return Err(Error::new(format!("this lesson has no check `{name}`"))
                 .suggest(name, self.unit.checks.iter().map(|check| &check.name)));
         };
+        let mut earlier = self
+            .unit
+            .checks
+            .iter()
+            .take_while(|other| other.name != name);
+        if let Some(last) = earlier
+            .find(|other| other.fails.is_some() && other.skip.is_none())
+            .filter(|_| check.skip.is_none())
+        {
+            return Err(Error::new(format!(
+                "the check `{name}` never runs: checks stop after `{}`, which must fail",
+                last.name
+            ))
+            .help("put the check that fails last"));
+        }
         let output = check
             .mask
             .iter()

@@ -61,9 +61,17 @@ pub fn readme(material: &Material, lesson: &Lesson) -> Result<String> {
     let text = narrator.tell()?;
     let changes = narrator.untold()?;
     let checks = &material.assembled[index].lesson.checks;
-    let failing = checks
+    // A later check that fails only shows an error message of a lesson that works.
+    let running = checks
         .iter()
-        .find(|check| check.fails.is_some() && check.skip.is_none());
+        .filter(|check| check.skip.is_none())
+        .enumerate();
+    let mut vital = running.filter(|(at, check)| {
+        *at == 0 || [cargo::BUILD, cargo::TEST].contains(&check.name.as_str())
+    });
+    let failing = vital
+        .find(|(_, check)| check.fails.is_some())
+        .map(|(_, check)| check);
     let context = context
         .with("text", &text)
         .with("changes", &changes)
@@ -83,19 +91,17 @@ pub fn delivery(material: &Material, lesson: &Lesson) -> Result<String> {
             .filter(|capability| lesson.capabilities.contains(capability.id.get_ref()) == has);
         chosen.flat_map(text).collect()
     };
-    let checks = unit
-        .checks
-        .iter()
-        .zip(&report.outcomes)
-        .map(|(check, outcome)| {
-            json!({
-                "name": check.name,
-                "command": check.command_line(),
-                "status": outcome.status,
-                "fails": check.fails,
-                "skip": check.skip,
-            })
-        });
+    let mut checks: Vec<_> = unit.checks.iter().zip(&report.outcomes).collect();
+    checks.sort_by_key(|(check, _)| check.skip.is_some());
+    let checks = checks.into_iter().map(|(check, outcome)| {
+        json!({
+            "name": check.name,
+            "command": check.command_line(),
+            "status": outcome.status,
+            "fails": check.fails,
+            "skip": check.skip,
+        })
+    });
     let context = context(material, lesson)
         .with("status", &report.status())
         .with("toolchain", &report.toolchain)

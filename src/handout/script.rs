@@ -68,17 +68,6 @@ impl<'a> Script<'a> {
             .sum()
     }
 
-    /// Counts as shown what a quotation of these lines of the new file shows.
-    pub fn quote(&mut self, lines: &Range<usize>, is_whole: bool) {
-        for (index, row) in self.rows.iter().enumerate() {
-            let position = self.positions[index];
-            // Lines that went just before the quotation leave no trace in it.
-            self.shown[index] |= is_whole
-                || (lines.contains(&position)
-                    && (row.kind == Kind::Added || position > lines.start));
-        }
-    }
-
     /// Takes the changes not yet shown in these lines of the new file.
     pub fn take(&mut self, lines: &Range<usize>) -> Piece {
         let chosen = self.choose(lines);

@@ -119,12 +119,12 @@ impl<'a> Telling<'a> {
         Some(view)
     }
 
-    /// Notes that these lines of the new file were quoted.
-    pub fn quote(&mut self, lines: &Range<usize>) {
+    /// Notes that the whole new file was quoted.
+    pub fn quoted(&mut self) {
         let Some(script) = &mut self.script else {
             return;
         };
-        script.quote(lines, *lines == WHOLE);
+        script.take(&WHOLE);
         // A quotation shows no new name or mode, so those are still to be told.
         self.introduced |= self.change.renamed_from().is_none() && self.change.new_mode().is_none();
     }
@@ -141,6 +141,7 @@ pub fn language(path: &RelPath) -> String {
         "jsonl" => "json".into(),
         "md" => "markdown".into(),
         "py" => "python".into(),
+        "mjs" | "cjs" => "js".into(),
         "" | "txt" | "diff" => "text".into(),
         other => markdown::url(other),
     }

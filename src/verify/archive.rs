@@ -87,11 +87,12 @@ pub fn verify_alone(
         let mut site = Site {
             folder: &scratch.path().join("alone").join(unit.folder.name()),
             temporary: &scratch.path().join("tmp"),
-            shortcuts: &[],
+            // Not even a compiler cache is reused.
+            tuning: &[("RUSTC_WRAPPER", "")],
             shared: false,
             before_build: &mut || Ok(()),
         };
-        let (report, _) = runner.run(unit, &identity.toolchain, &mut site)?;
+        let report = runner.run(unit, &identity.toolchain, &mut site)?;
         events(Event::Finished(unit, &report));
         Ok(report)
     };

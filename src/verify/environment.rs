@@ -5,11 +5,13 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use crate::cache::Cache;
 use crate::cargo::config::Home;
 use crate::cargo::toolchain;
 use crate::diagnostic::Result;
+use crate::process;
 use crate::tree::{Hash, Tree};
 
 /// Variables that choose tools, and so can change a build. `*` stands for anything.
@@ -145,6 +147,22 @@ impl Environment {
 
     pub fn get(&self, name: &str) -> Option<&OsString> {
         self.variables.get(&OsString::from(name))
+    }
+
+    /// A compiler cache starts its server on first use, and the server keeps that use's temporary
+    /// folder. A lesson's is deleted after the lesson, so the first use is made here.
+    pub fn start_wrapper(&self) {
+        let wrapper = self
+            .get("RUSTC_WRAPPER")
+            .map(|wrapper| wrapper.to_string_lossy().into_owned());
+        if let Some(wrapper) = wrapper.or(self.cargo_home.wrapper.clone()) {
+            let words = [wrapper, "rustc".into(), "-vV".into()];
+            let _ = process::run(
+                self.command(&words, &self.scratch, &Tree::default()),
+                None,
+                Duration::from_secs(60),
+            );
+        }
     }
 
     /// `words` as a command in `folder`, which holds `files`.

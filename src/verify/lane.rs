@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::cache::Cache;
-use crate::cargo::packages::Locked;
-use crate::cargo::target;
+use crate::cargo::{packages, target};
 use crate::diagnostic::{Cannot, Result};
 use crate::disk;
 use crate::tree::{Hash, Hasher};
@@ -81,7 +80,10 @@ impl Lane {
     pub fn copy_from(&mut self, other: &Lane) -> Result<()> {
         self.forget()?;
         if other.dir.join(KEPT).exists() {
-            target::copy_dependencies(&other.dir.join(KEPT), &self.dir.join(KEPT))?;
+            let (copy, kept) = (self.dir.join("copy"), self.dir.join(KEPT));
+            self.sweep()?;
+            target::copy_dependencies(&other.dir.join(KEPT), &copy)?;
+            fs::rename(&copy, &kept).cannot("move", &copy)?;
             self.state = State {
                 name: self.state.name.clone(),
                 ..other.state.clone()
@@ -124,17 +126,13 @@ impl Lane {
         Ok(())
     }
 
-    /// Takes back what is safe to keep. `lock` is the lesson's lock file as cargo left it.
-    pub fn end(
-        &mut self,
-        lock: &[Locked],
-        local: &BTreeSet<String>,
-        needed: &BTreeSet<String>,
-    ) -> Result<()> {
+    /// Takes back what is safe to keep. `local` names the lesson's own packages.
+    pub fn end(&mut self, local: &BTreeSet<String>, needed: &BTreeSet<String>) -> Result<()> {
         let (kept, target) = (self.dir.join(KEPT), self.lesson().join(target::FOLDER));
         if std::mem::take(&mut self.lent)
             && target.symlink_metadata().is_ok_and(|found| found.is_dir())
         {
+            let lock = packages::locked_in(&self.lesson());
             let (external, by_path): (Vec<_>, Vec<_>) =
                 lock.iter().partition(|package| package.source.is_some());
             self.state
@@ -156,12 +154,16 @@ impl Lane {
             .filter(|entry| entry.file_name() != KEPT)
             .try_for_each(|entry| disk::remove(&entry.path()))
     }
+}
 
-    /// Marks the lane as fit for the next run.
-    pub fn seal(self) -> Result<()> {
-        let seal = serde_json::to_vec(&(&self.state, seal_of(&self.dir, &self.state)))
-            .expect("plain data");
-        disk::replace_file(&self.dir.join(SEAL), &seal)
+/// Marks the lane as fit for the next run. Only pruned output is ever in the kept folder.
+impl Drop for Lane {
+    fn drop(&mut self) {
+        let seal = (&self.state, seal_of(&self.dir, &self.state));
+        let _ = disk::replace_file(
+            &self.dir.join(SEAL),
+            &serde_json::to_vec(&seal).expect("plain data"),
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Event, Events};
 use crate::assemble::Unit;
 use crate::cache::Cache;
 use crate::cargo::config::LessonConfig;
-use crate::cargo::packages::{self, Locked};
+use crate::cargo::packages;
 use crate::cargo::{self, Invocation, audit, target};
 use crate::check::{Check, Outcome, Report, Status};
 use crate::diagnostic::{Cannot, Error, Result};
@@ -28,8 +28,8 @@ pub struct Site<'a> {
     /// Neither exists yet.
     pub folder: &'a Path,
     pub temporary: &'a Path,
-    /// Cargo settings that make a build quicker and leave its verdict as it is.
-    pub shortcuts: &'a [(&'a str, &'a str)],
+    /// Variables that change how quick a build is, and leave its verdict as it is.
+    pub tuning: &'a [(&'a str, &'a str)],
     /// Whether other lessons are being checked at the same time.
     pub shared: bool,
     /// Called before each command that makes a target folder.
@@ -37,13 +37,7 @@ pub struct Site<'a> {
 }
 
 impl Runner<'_> {
-    /// The report, and the packages in the lock file as cargo left it.
-    pub fn run(
-        &self,
-        unit: &Unit,
-        toolchain: &[String],
-        site: &mut Site,
-    ) -> Result<(Report, Vec<Locked>)> {
+    pub fn run(&self, unit: &Unit, toolchain: &[String], site: &mut Site) -> Result<Report> {
         let started = Instant::now();
         disk::write_tree(site.folder, &unit.files)?;
         fs::create_dir_all(site.temporary).cannot("create", site.temporary)?;
@@ -51,7 +45,6 @@ impl Runner<'_> {
             toolchain: toolchain.to_vec(),
             ..Report::not_run(&unit.checks)
         };
-        let mut lock = Vec::new();
         for (check, outcome) in unit
             .checks
             .iter()
@@ -61,9 +54,8 @@ impl Runner<'_> {
             (self.events)(Event::Started(unit, check));
             *outcome = self.check(unit, check, site)?;
             // After every check, because a later one may clean up.
-            lock = packages::locked(&fs::read(site.folder.join(cargo::LOCK)).unwrap_or_default());
             if outcome.status == Status::Passed
-                && let Some(problem) = self.audit(unit, site.folder, &lock)
+                && let Some(problem) = self.audit(unit, site.folder)
             {
                 (outcome.status, outcome.problem) = (Status::Failed, Some(problem));
             }
@@ -72,7 +64,7 @@ impl Runner<'_> {
             }
         }
         report.seconds = started.elapsed().as_secs_f64();
-        Ok((report, lock))
+        Ok(report)
     }
 
     fn check(&self, unit: &Unit, check: &Check, site: &mut Site) -> Result<Outcome> {
@@ -115,7 +107,7 @@ impl Runner<'_> {
     ) -> io::Result<Finished> {
         let mut command = self.environment.command(words, site.folder, &unit.files);
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, site.temporary)));
-        command.envs(site.shortcuts.iter().copied());
+        command.envs(site.tuning.iter().copied());
         if LessonConfig::of(&unit.files).builds_elsewhere() {
             let target = site.folder.join(target::FOLDER);
             command
@@ -190,7 +182,7 @@ impl Runner<'_> {
         output
     }
 
-    fn audit(&self, unit: &Unit, folder: &Path, lock: &[Locked]) -> Option<String> {
+    fn audit(&self, unit: &Unit, folder: &Path) -> Option<String> {
         const WHY: &str = "outside the lesson's folder, where a learner will not have it";
         if let Some(file) = audit::outside_file(folder, &self.environment.cargo_home.sources) {
             return Some(format!(
@@ -198,9 +190,12 @@ impl Runner<'_> {
                 file.strip_prefix(folder).unwrap_or(&file).display()
             ));
         }
-        let built = folder.join(target::FOLDER).exists();
+        let (built, lock) = (
+            folder.join(target::FOLDER).exists(),
+            packages::locked_in(folder),
+        );
         let package =
-            audit::outside_package(lock, &packages::local(&unit.files)).filter(|_| built)?;
+            audit::outside_package(&lock, &packages::local(&unit.files)).filter(|_| built)?;
         Some(format!(
             "depends on the package `{package}`, which is {WHY}"
         ))

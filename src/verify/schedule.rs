@@ -16,6 +16,8 @@ use crate::cargo::{self, packages};
 use crate::check::Report;
 use crate::diagnostic::Result;
 
+static NOTHING: BTreeSet<String> = BTreeSet::new();
+
 type Keep<'a> = &'a (dyn Fn(&Job, &Report) -> Result<()> + Sync);
 
 /// The reports, in the order of `jobs`. `keep` gets each as soon as it is made.
@@ -34,6 +36,7 @@ pub fn run(
     let mut lanes = (0..lanes.clamp(1, jobs.len()))
         .map(claim)
         .collect::<Result<Vec<_>>>()?;
+    runner.environment.start_wrapper();
     let shared = lanes.len() > 1;
     let waiting = Mutex::new((0..jobs.len()).collect::<BTreeSet<_>>());
     let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,7 +75,7 @@ pub fn run(
             position = index;
             reports.push(check(&mut lane, index)?);
         }
-        lane.seal().map(|()| reports)
+        Result::Ok(reports)
     };
     thread::scope(|scope| {
         let workers: Vec<_> = lanes
@@ -114,11 +117,13 @@ fn check(
     let mut site = Site {
         folder: &folder,
         temporary: &temporary,
-        shortcuts: cargo::shortcuts(&job.unit.files),
+        tuning: cargo::shortcuts(&job.unit.files, &job.unit.checks),
         shared,
         before_build: &mut || lane.lend_target(),
     };
-    let (report, lock) = runner.run(job.unit, &job.identity.toolchain, &mut site)?;
-    lane.end(&lock, &packages::local(&job.unit.files), needed)?;
-    Ok(report)
+    let report = runner.run(job.unit, &job.identity.toolchain, &mut site);
+    // Also after Ctrl-C, so that the dependencies built so far are kept.
+    let built = report.as_ref().map_or(&NOTHING, |_| needed);
+    lane.end(&packages::local(&job.unit.files), built)
+        .and(report)
 }

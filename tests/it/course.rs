@@ -366,7 +366,7 @@ fn the_frozen_format_1_course_builds() {
         &project.read("dist/lesson-02/README.md"),
         &[
             "$ WHO=you cargo run -q < data/input.txt\nyou: […] words\n",
-            "[lesson 1, Count]",
+            "[lesson 1 (Count)]",
         ],
     );
     assert_has(

@@ -138,7 +138,7 @@ fn nothing_is_written_or_removed_through_a_link() {
 #[test]
 fn the_output_cannot_be_the_course() {
     let project = two_lessons();
-    for out in [".", "..", "lessons/new", "templates"] {
+    for out in [".", "..", "lessons/new", "templates", "new/../lessons"] {
         project
             .run(&[PREVIEW, &["--out", out]].concat())
             .refused(&["a folder of its own"]);

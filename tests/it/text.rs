@@ -104,7 +104,7 @@ fn what_the_text_does_not_show_is_appended() {
         &[
             "  At the end of `src/main.rs`, after an empty line, add:\n",
             "  fn later() {}\n",
-            "[lesson 1, Start](../lesson-01/README.md)",
+            "[lesson 1 (Start)](../lesson-01/README.md)",
         ],
     );
     assert_eq!(
@@ -180,6 +180,7 @@ fn a_dead_reference_or_link_is_an_error_at_its_line() {
             "{{ diff(path=\"src/main.rs\", item=\"greet\") }}",
             "no change",
         ),
+        ("{{ output(check=\"second\") }}", "never runs"),
         ("{{ diff() }}", "needs `path`"),
         ("{{ dif(path=\"notes.md\") }}", "dif"),
         ("{{ output(check=\"demo\") }}", "no check `demo`"),
@@ -194,6 +195,9 @@ fn a_dead_reference_or_link_is_an_error_at_its_line() {
         ("[a][absent]", "not defined"),
     ];
     let mut project = course("");
+    let checks = ["first", "second"]
+        .map(|name| format!("[[check]]\nname = \"{name}\"\nrun = \"x\"\nfails = \"y\"\n"));
+    project.with("lesson.toml", checks.concat());
     for (line, message) in cases {
         project
             .with("lesson.md", format!("Zażółć `{{{{`\n\n{line}\n"))
