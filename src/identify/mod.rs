@@ -139,7 +139,7 @@ impl Candidate<'_> {
             .filter(|path| !self.generated.contains(path))
     }
 
-    /// Votes against it, then differing lines, then differing pages. Pages only break ties, since
+    /// Votes against it, then differing pages, then differing lines. Pages only break ties, since
     /// someone who types along keeps those of the lesson that they started from.
     fn cost(
         &self,
@@ -160,7 +160,7 @@ impl Candidate<'_> {
                 lines += distance.unwrap_or(file.lines);
             }
         }
-        (votes, lines, pages)
+        (votes, pages, lines)
     }
 }
 

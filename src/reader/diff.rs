@@ -73,7 +73,7 @@ fn edit(old: &str, new: &str) -> Option<Edit> {
         old_code.len().min(new_code.len()),
         old_code.len().max(new_code.len()),
     );
-    if longer > LINE_BYTES || shorter * 4 <= longer {
+    if longer > LINE_BYTES || shorter == 0 {
         return None;
     }
     let [before, after] = [old_code, new_code].map(|code| words(code).collect::<Vec<_>>());
@@ -93,7 +93,9 @@ fn edit(old: &str, new: &str) -> Option<Edit> {
         }
     }
     let percent_changed = changed * 100 / (shorter + longer);
-    (percent_changed <= 50).then_some(Edit {
+    // A line that only grew or shrank in one place is the same line, by however much.
+    let is_extended = removed.len() + added.len() == 1 && shorter >= 8;
+    (percent_changed <= 50 || is_extended).then_some(Edit {
         removed,
         added,
         percent_changed,

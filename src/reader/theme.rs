@@ -18,7 +18,7 @@ macro_rules! embedded {
 }
 
 /// By path below `templates/`.
-pub const BUILT_IN: [(&str, &str); 18] = embedded![
+pub const BUILT_IN: [(&str, &str); 19] = embedded![
     "words.toml",
     "custom.css",
     "page.html",
@@ -33,6 +33,7 @@ pub const BUILT_IN: [(&str, &str); 18] = embedded![
     "code.css",
     "icons.css",
     "settings.js",
+    "shared.js",
     "sidebar.js",
     "page.js",
     "search.js",
