@@ -106,7 +106,7 @@ pub fn main() -> ExitCode {
         }
         std::process::exit(INTERRUPTED.into());
     });
-    let ended = rayon::scope(|_| match command {
+    let run = move || match command {
         Command::Build(args) => args.run(&place),
         Command::Verify(args) => args.run(&place),
         Command::List(args) => args.run(&place),
@@ -116,7 +116,14 @@ pub fn main() -> ExitCode {
         Command::Templates(args) => args.run(&place),
         Command::Cache(args) => args.run(),
         Command::Completions(args) => args.run(),
-    });
+    };
+    let thread = std::thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(run)
+        .expect("a thread can start");
+    let ended = thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     ExitCode::from(match ended {
         Ok(exit) => exit as u8,
         Err(_) if process::interrupted() => INTERRUPTED,

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{MANIFEST, PREVIEW, Project, assert_has, snapshot, write};
+use crate::support::{MANIFEST, PREVIEW, Project, assert_has, snapshot};
 
 fn one_lesson(extra: &str) -> Project {
     let mut project = Project::new(extra);
@@ -205,6 +205,7 @@ fn includes_reach_their_lessons_without_droppings() {
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_course_is_never_followed() {
+    use crate::support::write;
     use std::os::unix::fs::symlink;
     let project = one_lesson("[[include]]\nfrom = \"corpus\"");
     project

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{CRATE, PREVIEW, Project, assert_has, snapshot, write};
+use crate::support::{PREVIEW, Project, assert_has, snapshot};
 
 fn two_lessons() -> Project {
     let mut project = Project::new("");
@@ -162,6 +162,7 @@ fn a_failed_check_leaves_the_earlier_output() {
 #[cfg(unix)]
 #[test]
 fn the_zip_is_the_same_in_any_folder_zone_locale_and_umask() {
+    use crate::support::{CRATE, write};
     use std::process::Command;
     let tests: String = ('a'..='h').map(|name| format!("#[test]\nfn {name}() {{ assert!('{name}' < 'e', \"{{:?}}\", std::env::current_dir()) }}\n")).collect();
     let mut project = Project::new("[[include]]\nfrom = \"data\"");
