@@ -117,8 +117,13 @@ impl Carry<'_> {
 
     fn labels(&self, lesson: &Lesson, before: Option<&Lesson>, subject: &str) -> Labels {
         let label = |lesson: Option<&Lesson>| lesson.map_or("lesson 0".to_owned(), Lesson::label);
+        let previous = label(self.frame.previous(lesson));
         Labels {
-            ours: format!("{}, after {subject}", label(self.frame.previous(lesson))),
+            ours: if subject.ends_with(&previous) {
+                format!("{previous}, as you left it")
+            } else {
+                format!("{previous}, after {subject}")
+            },
             base: format!("{}, as it was", label(before)),
             theirs: lesson.label(),
         }

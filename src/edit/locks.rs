@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::carry::Locks;
 use crate::assemble::Assembler;
-use crate::cargo::resolve::{self, Lock, Resolver, Slot};
+use crate::cargo::resolve::{self, Resolver};
 use crate::cargo::{LOCK, MANIFEST};
 use crate::course::{Course, Lesson};
 use crate::diagnostic::{Error, Result};
-use crate::merge::Sides;
+use crate::merge::{Lock, Sides, Slot};
 use crate::tree::{File, RelPath, Tree};
 
 /// One lesson in the middle of a carry.

@@ -17,12 +17,12 @@ use std::path::PathBuf;
 
 pub use capture::{Edited, Route, Verb};
 pub use carry::Locks;
-pub use desk::{Desk, abort};
+pub use desk::{Desk, abort, unsaved};
 pub use locks::{Update, Updated};
 pub use refresh::refresh;
 
 use crate::merge::Conflict;
-use crate::tree::RelPath;
+use crate::tree::{RelPath, Tree};
 
 /// What a command did.
 #[derive(Default)]
@@ -60,5 +60,5 @@ pub struct Status {
     pub left: Vec<RelPath>,
     pub links: Vec<RelPath>,
     /// The lesson as it was put in `work/`, and as it is there now.
-    pub trees: (crate::tree::Tree, crate::tree::Tree),
+    pub trees: (Tree, Tree),
 }

@@ -9,7 +9,8 @@ use regex::bytes::{NoExpand, Regex};
 use super::State;
 use crate::diagnostic::{Cannot, Result};
 use crate::limits;
-use crate::tree::{Blob, RelPath, Tree};
+use crate::patch::lines;
+use crate::tree::{Blob, File, RelPath, Tree};
 
 #[derive(Clone)]
 pub struct Replacement {
@@ -49,7 +50,7 @@ impl Replacement {
                         blob.bytes().len() as u64,
                         format_args!("the size of {path}"),
                     )?;
-                    changed.insert(path.clone(), crate::tree::File { blob, ..*file });
+                    changed.insert(path.clone(), File { blob, ..*file });
                 }
             }
             count += usize::from(!changed.is_empty());
@@ -104,7 +105,9 @@ fn climbs(blob: &Blob) -> Vec<(String, usize)> {
     if blob.is_binary() || memchr::memmem::find(blob.bytes(), b"../").is_none() {
         return Vec::new();
     }
-    let lines = crate::patch::lines::split(blob.bytes()).zip(1..);
+    let lines = lines::split(blob.bytes()).zip(1..);
+    // Rust's doc comments link to pages that rustdoc makes.
+    let lines = lines.filter(|(line, _)| !line.trim_ascii_start().starts_with(b"//"));
     let in_line = |(line, number)| {
         CLIMB
             .captures_iter(line)

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, Item, Table, value};
 
 use super::contain::{self, Reference, Replacement};
-use super::{Excluded, Source, folders, naming};
+use super::{Excluded, Source, folders, git_files, naming};
 use crate::assemble::Assembler;
 use crate::course::layout::{COURSE, LESSONS, TEMPLATES};
 use crate::course::{Course, Lesson};
 use crate::diagnostic::{Cannot, Error, Result};
-use crate::scaffold;
+use crate::disk::{self, Walk};
+use crate::limits;
 use crate::transaction::{Change, Record, Transaction, rewrite};
 use crate::tree::{File, RelPath, Tree};
 
@@ -94,7 +95,7 @@ impl Import<'_> {
             states.push(state.files);
         }
         rewrite::store(&old, &mut files, &states)?;
-        scaffold::tell_git(transaction, &frame, &mut before, &mut files)?;
+        git_files::tell_git(transaction, &frame, &mut before, &mut files)?;
 
         let source = |lesson: &Lesson| &states[lesson.number - 1];
         let mut fault = None;
@@ -144,7 +145,7 @@ impl Import<'_> {
         });
         let manifest = format!(
             "format = 1\nname = \"{}\"\ntitle = {}\n",
-            scaffold::name_for(root),
+            naming::name_for(root),
             toml::Value::from(title)
         );
         Course::parse(
@@ -180,12 +181,12 @@ impl Import<'_> {
                     )?,
                 );
             } else if path.exists() {
-                let walk = crate::disk::Walk {
+                let walk = Walk {
                     within: &[path.to_owned()],
                     skip: &|_, _| false,
-                    file_limit: crate::limits::FILE,
+                    file_limit: limits::FILE,
                 };
-                found.insert(from.clone(), crate::disk::read_file(path, &walk)?);
+                found.insert(from.clone(), disk::read_file(path, &walk)?);
             }
             Ok(found)
         };

@@ -1,16 +1,18 @@
 //! Slugs and titles from folder names and commit subjects.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::course::layout;
+use crate::tree;
 
 const SLUG_LENGTH: usize = 40;
 
 /// Lower-case ASCII words joined by `-`, which every file system and shell takes as they are.
-pub fn slug(name: &str) -> String {
+fn slug(name: &str) -> String {
     let plain = name
         .nfkd()
         .filter(|c| !is_combining_mark(*c) && !"'’".contains(*c));
@@ -29,6 +31,16 @@ pub fn slug(name: &str) -> String {
         }
     }
     slug
+}
+
+/// A name for the archive of the course in `root`.
+pub fn name_for(root: &Path) -> String {
+    let name = slug(&root.file_name().unwrap_or_default().to_string_lossy());
+    if name.is_empty() || tree::name_fault(&name).is_some() {
+        "course".to_owned()
+    } else {
+        name
+    }
 }
 
 /// A slug for lesson `number` that is not yet `taken`, and is from now on.

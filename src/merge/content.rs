@@ -1,9 +1,9 @@
 //! Merges the contents of one file, in the way that suits its kind.
 
+use super::lock::{self, Lock};
 use super::precedent::Dispute;
 use super::text::{self, Piece};
 use super::{Conflict, Kind, Merger, Sides, conflict, manifest};
-use crate::cargo::{self, resolve::Lock};
 use crate::tree::{Blob, File, RelPath};
 
 impl Merger<'_> {
@@ -12,15 +12,15 @@ impl Merger<'_> {
             return blob.clone();
         }
         let sides = blobs.map(Blob::bytes);
-        if path.name() == cargo::LOCK {
-            return lock(sides);
+        if path.name() == lock::NAME {
+            return seed(sides);
         }
         if blobs.base.is_binary() || blobs.ours.is_binary() || blobs.theirs.is_binary() {
             self.set_beside(path, &File::new(sides.ours), Kind::BothChanged);
             return blobs.theirs.clone();
         }
         let pieces = text::lines(sides);
-        if path.name() == cargo::MANIFEST
+        if path.name() == manifest::NAME
             && pieces.iter().any(Piece::is_disputed)
             && let Some(merged) = manifest::merge(sides)
         {
@@ -37,8 +37,8 @@ impl Merger<'_> {
         };
         if ours.blob == *theirs {
             theirs.clone()
-        } else if path.name() == cargo::LOCK {
-            lock(sides)
+        } else if path.name() == lock::NAME {
+            seed(sides)
         } else if ours.blob.is_binary() || theirs.is_binary() {
             self.set_beside(path, ours, Kind::BothAdded);
             theirs.clone()
@@ -94,7 +94,7 @@ impl Merger<'_> {
     }
 }
 
-fn lock(sides: Sides<&[u8]>) -> Blob {
+fn seed(sides: Sides<&[u8]>) -> Blob {
     let Sides { base, ours, theirs } = sides.map(Lock::parse);
     Blob::new(Lock::merge(&base, ours, theirs).to_string())
 }

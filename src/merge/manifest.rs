@@ -7,6 +7,8 @@ use toml_edit::{DocumentMut, Item, Key, TableLike};
 
 use super::Sides;
 
+pub const NAME: &str = "Cargo.toml";
+
 /// `None` if both sides changed one value, or if a comment would be lost.
 pub fn merge(sides: Sides<&[u8]>) -> Option<String> {
     let texts = all(sides.map(|bytes| str::from_utf8(bytes).ok()))?;

@@ -3,6 +3,7 @@
 mod conflict;
 mod content;
 mod diff;
+mod lock;
 mod manifest;
 mod precedent;
 mod text;
@@ -10,9 +11,9 @@ mod text;
 use std::collections::HashMap;
 
 pub use conflict::{Conflict, Kind, Labels, marker_in};
+pub use lock::{Lock, Slot};
 pub use precedent::Precedents;
 
-use crate::cargo;
 use crate::patch;
 use crate::tree::{File, RelPath, Tree};
 use precedent::Dispute;
@@ -125,7 +126,7 @@ impl Merger<'_> {
 
     /// A file that one side deleted and the other changed. The change may belong elsewhere now.
     fn deleted(&mut self, base: Entry, (path, file): Entry, kind: Kind) {
-        if (base.0 == path && base.1.blob == file.blob) || path.name() == cargo::LOCK {
+        if (base.0 == path && base.1.blob == file.blob) || path.name() == lock::NAME {
             return;
         }
         if kind == Kind::DeletedEarlier && self.precedents.stays_deleted(base.0, path) {

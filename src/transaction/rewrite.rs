@@ -8,9 +8,9 @@ use toml_edit::DocumentMut;
 use crate::course::Course;
 use crate::course::layout::{self, LESSONS, MANIFEST, PATCH};
 use crate::diagnostic::{Cannot, Error, Result};
-use crate::patch;
 use crate::text::Text;
 use crate::tree::{File, RelPath, Tree};
+use crate::{limits, patch};
 
 /// The course's files with `lessons`, each a slug and its own files, numbered from 1.
 pub fn renumber(course: &Course, lessons: &[(String, Tree)]) -> Result<Tree> {
@@ -98,7 +98,7 @@ pub fn patch_for(
     if let Some(patch) = prefaced.filter(|patch| gives(patch).unwrap_or(false)) {
         return Ok(Some(patch));
     }
-    crate::limits::PATCH.check(new.len() as u64, format_args!("the size of {name}"))?;
+    limits::PATCH.check(new.len() as u64, format_args!("the size of {name}"))?;
     if !gives(&new)? {
         return Err(
             Error::new(format!("{name} cannot express this change")).note("nothing was changed")

@@ -1,7 +1,5 @@
 //! Keeps lock files valid and consistent across lessons. Only cargo writes the ones that are kept.
 
-mod lock;
-
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,10 +7,9 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-pub use lock::{Lock, Slot};
-
 use super::{LOCK, MANIFEST, read_toml};
 use crate::diagnostic::{Cannot, Error, Result};
+use crate::merge::{Lock, Slot};
 use crate::tree::{Blob, File, RelPath, Tree};
 use crate::{disk, process};
 

@@ -5,6 +5,7 @@ mod add;
 mod edit;
 mod export;
 mod import;
+mod init;
 mod r#move;
 mod refresh;
 mod remove;
@@ -25,6 +26,7 @@ use crate::transaction::Transaction;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Args),
     Edit(edit::Args),
     Status(status::Args),
     Save(save::Args),
@@ -42,6 +44,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, place: &Place) -> Result<Exit> {
         match self {
+            Self::Init(args) => args.run(place),
             Self::Edit(args) => args.run(place),
             Self::Status(args) => args.run(place),
             Self::Save(args) => args.run(place),

@@ -3,7 +3,7 @@
 mod commands;
 mod save;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::session::Session;
 use super::work::{self, Scan};
@@ -119,6 +119,13 @@ impl Desk {
             ..outcome
         })
     }
+}
+
+/// The edit that waits in `work/`, which a check of the course would not cover.
+pub fn unsaved(root: &Path) -> Option<String> {
+    let transaction =
+        (Session::path().under(root).exists()).then(|| Transaction::begin(root, || ()))?;
+    Some(transaction.and_then(Desk::new).ok()?.unsaved()?.subject)
 }
 
 fn in_work(files: &Tree) -> Tree {

@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub const NAME: &str = "Cargo.lock";
+
 /// Cargo allows one version of a package for each source and range of compatible versions.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot {
