@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import shutil
 import socket
 import tempfile
 import time
@@ -74,7 +75,9 @@ def nginx(lesson: Lesson, addresses: list[str]) -> Iterator[None]:
     with tempfile.TemporaryDirectory() as prefix:
         path = Path(prefix, "nginx.conf")
         path.write_text(config)
-        command = ["/usr/sbin/nginx", "-p", prefix, "-e", "stderr", "-c", str(path)]
+        program = shutil.which("nginx")
+        assert program, "nginx is not on PATH"
+        command = [program, "-p", prefix, "-e", "stderr", "-c", str(path)]
         with running(command, {}, r"(start worker process \d+)"):
             yield
 
