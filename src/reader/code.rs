@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::colour::{PLAIN, Painter};
+use super::colour::{FUNCTION, KEYWORD, PLAIN, Painter, TYPE};
 
 /// Set in the class of a byte within a changed word.
 pub const MARKED: u8 = 0x80;
@@ -55,16 +55,21 @@ impl Line<'_> {
             for run in part.chunk_by(u8::eq) {
                 let text = &self.text[at..at + run.len()];
                 at += run.len();
-                match run[0] & !MARKED {
-                    PLAIN => escape(out, text),
+                // The commonest classes are bare tags, which makes a site a fifth smaller.
+                let (open, close) = match run[0] & !MARKED {
+                    PLAIN => ("", ""),
+                    KEYWORD => ("<b>", "</b>"),
+                    FUNCTION => ("<i>", "</i>"),
+                    TYPE => ("<u>", "</u>"),
                     class => {
                         out.push_str("<i class=");
                         out.push(class.into());
-                        out.push('>');
-                        escape(out, text);
-                        out.push_str("</i>");
+                        (">", "</i>")
                     }
-                }
+                };
+                out.push_str(open);
+                escape(out, text);
+                out.push_str(close);
             }
             out.push_str(if is_marked { "</mark>" } else { "" });
         }

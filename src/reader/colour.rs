@@ -9,11 +9,14 @@ use std::sync::LazyLock;
 
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
-use crate::cache::{Cache, Shelf};
-use crate::tree::{Hash, Hasher};
+use super::store::Store;
+use crate::tree::Hasher;
 
-/// The class of a byte that has no colour. Any other is the letter that names it in `code.css`.
+/// The class of a byte that has no colour. Any other is a letter; `code.css` lists them.
 pub const PLAIN: u8 = 0;
+pub const KEYWORD: u8 = b'k';
+pub const FUNCTION: u8 = b'f';
+pub const TYPE: u8 = b't';
 
 /// Larger texts are data, and longer lines are minified; both stay plain.
 const TEXT_BYTES: usize = 512 << 10;
@@ -28,28 +31,28 @@ const OUTER: [(&str, u8); 4] = [
 ];
 /// Otherwise the innermost scope that is listed here decides, by its first match.
 const INNER: [(&str, u8); 25] = [
-    ("keyword.operator.word", b'k'),
+    ("keyword.operator.word", KEYWORD),
     ("keyword.operator", PLAIN),
-    ("keyword", b'k'),
-    ("storage", b'k'),
-    ("variable.language", b'k'),
+    ("keyword", KEYWORD),
+    ("storage", KEYWORD),
+    ("variable.language", KEYWORD),
     ("string", b's'),
     ("markup.raw", b's'),
     ("markup.inserted", b's'),
-    ("markup.deleted", b'k'),
+    ("markup.deleted", KEYWORD),
     ("constant", b'n'),
     ("entity.name.constant", b'n'),
     ("markup.underline.link", b'n'),
     ("meta.diff", b'n'),
-    ("entity.name.function", b'f'),
-    ("support.function", b'f'),
-    ("support.macro", b'f'),
-    ("variable.function", b'f'),
+    ("entity.name.function", FUNCTION),
+    ("support.function", FUNCTION),
+    ("support.macro", FUNCTION),
+    ("variable.function", FUNCTION),
     ("entity.name.tag", b'p'),
-    ("entity.other.attribute-name", b'f'),
-    ("entity", b't'),
-    ("support.type", b't'),
-    ("support.class", b't'),
+    ("entity.other.attribute-name", FUNCTION),
+    ("entity", TYPE),
+    ("support.type", TYPE),
+    ("support.class", TYPE),
     ("meta.annotation", b'a'),
     ("variable.annotation", b'a'),
     ("meta.interpolation", PLAIN),
@@ -67,10 +70,6 @@ static GRAMMARS: LazyLock<Grammars> = LazyLock::new(|| {
         inner: scopes(&INNER),
     }
 });
-
-/// All that colours depend on, beside the text and its language.
-static RULES: LazyLock<Hash> =
-    LazyLock::new(|| Hash::of_value(&(env!("CARGO_PKG_VERSION"), OUTER, INNER)));
 
 struct Grammars {
     syntaxes: SyntaxSet,
@@ -92,7 +91,7 @@ impl Grammars {
 
 /// Colours texts that have many lines in common, such as the versions of one file.
 pub struct Painter<'a> {
-    cache: Option<&'a Cache>,
+    store: &'a Store,
     states: Vec<State>,
     by_scopes: HashMap<Vec<Scope>, Vec<usize>>,
 }
@@ -106,9 +105,9 @@ struct State {
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(cache: Option<&'a Cache>) -> Self {
+    pub fn new(store: &'a Store) -> Self {
         Self {
-            cache,
+            store,
             states: Vec::new(),
             by_scopes: HashMap::new(),
         }
@@ -119,23 +118,14 @@ impl<'a> Painter<'a> {
         if matches!(language, "" | "text") || text.is_empty() || text.len() > TEXT_BYTES {
             return vec![PLAIN; text.len()];
         }
-        let key = digest(&[RULES.as_ref(), language.as_bytes(), text.as_bytes()]);
-        let seal = |classes: &[u8]| digest(&[key.as_ref(), classes]);
-        if let Some(mut stored) = self.cache.and_then(|cache| cache.get(Shelf::Reader, key))
-            && let Some((classes, found)) = stored.split_at_checked(text.len())
-            && found == seal(classes).as_ref()
-        {
-            stored.truncate(text.len());
-            return stored;
-        }
-        let mut classes = self.parse(language, text);
-        classes.resize(text.len(), PLAIN);
-        if let Some(cache) = self.cache {
-            // A cache that cannot be written only costs the next build some time.
-            let sealed = [&classes, seal(&classes).as_ref()].concat();
-            let _ = cache.put(Shelf::Reader, key, &sealed);
-        }
-        classes
+        let mut key = Hasher::default();
+        key.field(language);
+        key.field(text);
+        self.store.colours(key.finish(), || {
+            let mut classes = self.parse(language, text);
+            classes.resize(text.len(), PLAIN);
+            classes
+        })
     }
 
     /// Stops early where there is no grammar, or it fails.
@@ -214,7 +204,7 @@ fn colour_types(text: &str, mut classes: &mut [u8]) {
             return;
         };
         if word[0].is_ascii_uppercase() && own.iter().all(|class| *class == PLAIN) {
-            own.fill(b't');
+            own.fill(TYPE);
         }
     }
 }
@@ -224,12 +214,6 @@ pub fn words(text: &str) -> impl Iterator<Item = &[u8]> {
     // All bytes of other scripts count as letters, so no character is ever split.
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     (text.as_bytes()).chunk_by(move |a, b| is_letter(a) && is_letter(b))
-}
-
-fn digest(fields: &[&[u8]]) -> Hash {
-    let mut hasher = Hasher::default();
-    fields.iter().for_each(|field| hasher.field(field));
-    hasher.finish()
 }
 
 #[cfg(test)]
@@ -251,7 +235,8 @@ mod tests {
             "\n",
         ];
         let mut random = fastrand::Rng::with_seed(6);
-        let mut used = Painter::new(None);
+        let store = Store::default();
+        let mut used = Painter::new(&store);
         for _ in 0..60 {
             let text: String = (0..12).flat_map(|_| random.choice(pieces)).collect();
             let syntax = GRAMMARS.syntaxes.find_syntax_by_token("rs").unwrap();

@@ -9,9 +9,9 @@ use super::colour::words;
 use crate::patch::lines::Kind;
 
 /// How many added lines are tried as the new form of a removed one.
-const CANDIDATES: usize = 8;
-/// Longer lines are not compared.
-const LINE_BYTES: usize = 1000;
+const CANDIDATES: usize = 16;
+/// Lines with more words and signs are not compared, which takes time with the square of their number.
+const WORDS: usize = 200;
 
 /// `old` and `new` start at the hunk's first lines.
 pub fn render(kinds: &[Kind], mut old: &[Line], mut new: &[Line]) -> String {
@@ -28,12 +28,15 @@ pub fn render(kinds: &[Kind], mut old: &[Line], mut new: &[Line]) -> String {
             continue;
         }
         let mut marks = vec![Vec::new(); added.len()];
+        let prints: Vec<u128> = added.iter().map(fingerprint).collect();
         let mut next = 0;
         for line in removed {
-            let candidates = added.iter().enumerate().skip(next).take(CANDIDATES);
-            let edits =
-                candidates.filter_map(|(at, added)| Some((at, edit(line.text, added.text)?)));
-            match edits.min_by_key(|(_, edit)| edit.percent_changed) {
+            let own = fingerprint(line);
+            let unlike = |at: &usize| {
+                (own ^ prints[*at]).count_ones() * 100 / (own | prints[*at] | 1).count_ones()
+            };
+            let likeliest = (next..added.len()).take(CANDIDATES).min_by_key(unlike);
+            match likeliest.and_then(|at| Some((at, edit(line.text, added[at].text)?))) {
                 Some((at, edit)) => {
                     row(&mut out, "del", line, &edit.removed);
                     (marks[at], next) = (edit.added, at + 1);
@@ -46,6 +49,15 @@ pub fn render(kinds: &[Kind], mut old: &[Line], mut new: &[Line]) -> String {
         }
     }
     out
+}
+
+/// One bit for each of its words: enough to choose among lines, at a fraction of a diff's cost.
+fn fingerprint(line: &Line) -> u128 {
+    let hash = |word: &[u8]| {
+        word.iter()
+            .fold(0, |hash, byte| (hash * 31 + u32::from(*byte)) % 127)
+    };
+    words(line.text.trim()).fold(0, |bits, word| bits | 1 << hash(word))
 }
 
 fn row(out: &mut String, tag: &str, line: &Line, marks: &[Range<usize>]) {
@@ -63,20 +75,19 @@ fn row(out: &mut String, tag: &str, line: &Line, marks: &[Range<usize>]) {
 struct Edit {
     removed: Vec<Range<usize>>,
     added: Vec<Range<usize>>,
-    percent_changed: usize,
 }
 
 /// `None` for lines so unlike that marks would only be noise.
 fn edit(old: &str, new: &str) -> Option<Edit> {
     let (old_code, new_code) = (old.trim(), new.trim());
-    let (shorter, longer) = (
-        old_code.len().min(new_code.len()),
-        old_code.len().max(new_code.len()),
-    );
-    if longer > LINE_BYTES || shorter == 0 {
+    let [before, after] =
+        [old_code, new_code].map(|code| words(code).take(WORDS + 1).collect::<Vec<_>>());
+    if [&before, &after]
+        .iter()
+        .any(|words| !(1..=WORDS).contains(&words.len()))
+    {
         return None;
     }
-    let [before, after] = [old_code, new_code].map(|code| words(code).collect::<Vec<_>>());
     let (mut removed, mut added) = (Vec::new(), Vec::new());
     let mut at = [old, new].map(|line| line.len() - line.trim_start().len());
     let mut changed = 0;
@@ -92,14 +103,10 @@ fn edit(old: &str, new: &str) -> Option<Edit> {
             *at += length;
         }
     }
-    let percent_changed = changed * 100 / (shorter + longer);
+    let percent_changed = changed * 100 / (old_code.len() + new_code.len());
     // A line that only grew or shrank in one place is the same line, by however much.
-    let is_extended = removed.len() + added.len() == 1 && shorter >= 8;
-    (percent_changed <= 50 || is_extended).then_some(Edit {
-        removed,
-        added,
-        percent_changed,
-    })
+    let is_extended = removed.len() + added.len() == 1 && old_code.len().min(new_code.len()) >= 8;
+    (percent_changed <= 50 || is_extended).then_some(Edit { removed, added })
 }
 
 /// Marks that only a space or a comma parts read better as one.

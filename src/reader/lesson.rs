@@ -1,64 +1,64 @@
-//! A lesson's pages, one for each tab: its text, changes, files, delivery note and exercise.
+//! A lesson's tabs: its changes and files, and its text, delivery note and exercise.
 
 use serde_json::json;
 
 use super::addresses::{CHANGES, DELIVERY, EXERCISE, FILES, TEXT};
-use super::prose::{self, Passage};
 use super::site::Site;
-use super::{listing, versions::ChangeView};
+use super::store::Pages;
+use super::versions::ChangeView;
+use super::{listing, prose};
 use crate::diagnostic::Result;
 use crate::handout::{self, Delivered, Handout};
-use crate::tree::{File, RelPath};
+use crate::template::Context;
+use crate::tree::{File, RelPath, Tree};
 
-pub struct Rendered {
-    pub pages: Vec<(RelPath, File)>,
-    /// Its text, for search.
-    pub passages: Vec<Passage>,
-}
-
-pub fn render(
+/// The tabs that depend on the code alone.
+pub fn code(
     site: &Site,
     delivered: &Delivered,
     mut changes: Vec<ChangeView>,
-) -> Result<Rendered> {
+) -> Result<[(RelPath, File); 2]> {
     let number = delivered.lesson.number;
-    let context = |page: &str| site.context(number).with("tab", page);
-    let mut pages = Vec::new();
-    let mut add = |page: &str, template: &str, context, body: &str| -> Result<()> {
-        let html = site.theme.render(template, context, body)?;
-        pages.push((site.addresses().path(number, page), File::new(html)));
-        Ok(())
+    // Each of these has the template of its own name.
+    let page = |name: &str, context: Context, body: &str| {
+        let html = site.theme.render(name, context.with("tab", name), body)?;
+        Result::Ok((site.addresses().path(number, name), File::new(html)))
     };
-
     changes.sort_by_key(|change| (!change.is_code, change.path));
     let body: String = changes.iter().map(|change| change.html.as_str()).collect();
-    add(
-        CHANGES,
-        "changes.html",
-        context(CHANGES).with("changes", &changes),
-        &body,
-    )?;
     let folders = listing::folders(site, delivered);
-    add(
-        FILES,
-        "files.html",
-        context(FILES).with("folders", &folders),
-        "",
-    )?;
+    Ok([
+        page(
+            CHANGES,
+            site.context(number).with("changes", &changes),
+            &body,
+        )?,
+        page(FILES, site.context(number).with("folders", &folders), "")?,
+    ])
+}
 
-    let mut add_prose = |page: &str, handout: &Handout, name: &str| {
+/// The tabs that show a Markdown page.
+pub fn texts(site: &Site, delivered: &Delivered) -> Result<Pages> {
+    let number = delivered.lesson.number;
+    let mut files = Tree::default();
+    let mut add = |tab: &str, handout: &Handout, name: &str| {
         let prose = prose::render(site, number, handout, name);
         let headings = prose.passages.iter().filter(|passage| passage.level == 2);
         let headings = headings.map(|passage| json!({"id": passage.id, "text": passage.heading}));
-        let context = context(page)
+        let context = (site.context(number).with("tab", tab))
             .with("title_id", &prose.passages[0].id)
             .with("headings", &headings.collect::<Vec<_>>());
-        add(page, "lesson.html", context, &prose.html).map(|()| prose.passages)
+        let html = site.theme.render("lesson.html", context, &prose.html)?;
+        files.insert(site.addresses().path(number, tab), File::new(html));
+        Result::Ok(prose.passages)
     };
-    let passages = add_prose(TEXT, &delivered.handout, delivered.handout.page)?;
-    add_prose(DELIVERY, &delivered.handout, handout::DELIVERY)?;
+    let passages = add(TEXT, &delivered.handout, delivered.handout.page)?;
+    add(DELIVERY, &delivered.handout, handout::DELIVERY)?;
     if let Some(exercise) = &delivered.exercise {
-        add_prose(EXERCISE, exercise, exercise.page)?;
+        add(EXERCISE, exercise, exercise.page)?;
     }
-    Ok(Rendered { pages, passages })
+    Ok(Pages {
+        files,
+        passages: serde_json::to_string(&passages).expect("plain data"),
+    })
 }

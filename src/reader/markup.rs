@@ -14,6 +14,8 @@ const PAIRED: &str = "a abbr b blockquote caption center cite code dd del detail
     strong sub summary sup table tbody td tfoot th thead tr u ul var";
 const SINGLE: &str = "br hr img wbr";
 const ATTRIBUTES: &str = "align alt colspan dir height id lang name open rowspan start title width";
+/// Tags that would leave more than this many open are shown as text.
+const DEPTH: usize = 100;
 
 fn listed(list: &'static str, name: &[u8]) -> Option<&'static str> {
     list.split(' ').find(|known| known.as_bytes() == name)
@@ -58,6 +60,9 @@ impl<'a> Markup<'a> {
                 Token::String(text) => escape(&mut out, &String::from_utf8_lossy(&text)),
                 _ => {}
             }
+        }
+        if open.len() > DEPTH {
+            return None;
         }
         self.open = open;
         Some(out)

@@ -1,17 +1,15 @@
 //! The series page, and what the scripts know of the whole series.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::prose::Passage;
 use super::site::{Phrase, Site};
+use super::store::Pages;
 use super::{FOLDER, INDEX, addresses};
 use crate::check::Status;
 use crate::diagnostic::Result;
 use crate::tree::{File, RelPath};
 
-/// `passages` has the text of each lesson.
-pub fn render(site: &Site, passages: &[Vec<Passage>]) -> Result<[(RelPath, File); 3]> {
+pub fn render(site: &Site, texts: &[Pages]) -> Result<[(RelPath, File); 3]> {
     let lessons = site.lessons.iter().map(|lesson| {
         json!({"folder": lesson.folder, "label": lesson.label, "title": lesson.title.text})
     });
@@ -23,16 +21,20 @@ pub fn render(site: &Site, passages: &[Vec<Passage>]) -> Result<[(RelPath, File)
         "lessons": lessons.collect::<Value>(),
         "files": files.collect::<Value>(),
     });
+    let passages: Vec<&str> = texts.iter().map(|pages| &*pages.passages).collect();
     Ok([
         (RelPath::known(INDEX), File::new(page(site)?)),
-        script("series.js", "SERIES", &series),
-        script("passages.js", "PASSAGES", &passages),
+        script("series.js", "SERIES", &series.to_string()),
+        script(
+            "passages.js",
+            "PASSAGES",
+            &format!("[{}]", passages.join(",")),
+        ),
     ])
 }
 
 /// Data as a script, since a page opened from a file may fetch nothing else.
-fn script(name: &str, constant: &str, data: &impl Serialize) -> (RelPath, File) {
-    let json = serde_json::to_string(data).expect("plain data");
+fn script(name: &str, constant: &str, json: &str) -> (RelPath, File) {
     (
         RelPath::known(&format!("{FOLDER}/{name}")),
         File::new(format!("const {constant} = {json};\n")),

@@ -1,16 +1,17 @@
 //! What all pages are made from, and the values that their templates share.
 
+use std::sync::OnceLock;
+
 use pulldown_cmark::{Event, Parser};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::addresses::{Addresses, ROOT};
 use super::code::escape;
 use super::colour::Painter;
 use super::history::History;
+use super::store::Store;
 use super::theme::Theme;
 use crate::assemble::Assembler;
-use crate::cache::Cache;
 use crate::check::Status;
 use crate::course::Course;
 use crate::diagnostic::Result;
@@ -29,9 +30,10 @@ pub struct Site<'a> {
     pub history: History<'a>,
     pub theme: Theme,
     pub lessons: Vec<LessonView<'a>>,
-    cache: Option<Cache>,
+    pub store: Store,
+    shared: Context,
     /// For the series page, and then for each lesson.
-    contexts: Vec<Context>,
+    contexts: Vec<OnceLock<Context>>,
 }
 
 /// A lesson as the reader's templates see it.
@@ -103,12 +105,10 @@ impl<'a> Site<'a> {
             // Pages of text replace these.
             .with("title_id", "")
             .with("headings", &[(); 0]);
-        let contexts = (0..=lessons.len()).into_par_iter();
         Ok(Self {
-            contexts: contexts
-                .map(|number| context(&shared, &lessons, number))
-                .collect(),
-            cache: Cache::open().ok(),
+            contexts: vec![OnceLock::new(); lessons.len() + 1],
+            shared,
+            store: Store::open(),
             course,
             delivery,
             history,
@@ -119,7 +119,8 @@ impl<'a> Site<'a> {
 
     /// What every page of a lesson has. Number 0 is the series page.
     pub fn context(&self, lesson: usize) -> Context {
-        self.contexts[lesson].clone()
+        let make = || context(&self.shared, &self.lessons, lesson);
+        self.contexts[lesson].get_or_init(make).clone()
     }
 
     pub fn addresses(&self) -> Addresses<'_> {
@@ -130,7 +131,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn painter(&self) -> Painter<'_> {
-        Painter::new(self.cache.as_ref())
+        Painter::new(&self.store)
     }
 }
 

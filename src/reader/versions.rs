@@ -22,17 +22,16 @@ const SHOWN_LINES: usize = 20_000;
 /// A change with more lines starts folded.
 const OPEN_LINES: usize = 1000;
 
-#[derive(Default)]
+/// What one step adds to its lesson.
 pub struct Rendered<'a> {
-    pub pages: Vec<(RelPath, File)>,
-    pub changes: Vec<ChangeView<'a>>,
+    pub lesson: usize,
+    pub page: Option<(RelPath, File)>,
+    pub change: Option<ChangeView<'a>>,
 }
 
 /// What `change.html` gets.
 #[derive(Serialize)]
 pub struct ChangeView<'a> {
-    #[serde(skip)]
-    pub lesson: usize,
     #[serde(skip)]
     pub html: String,
     pub path: &'a str,
@@ -59,8 +58,8 @@ struct Version<'a> {
     origins: Vec<usize>,
 }
 
-pub fn render<'a>(site: &Site, chain: &[Step<'a>]) -> Result<Rendered<'a>> {
-    let (mut rendered, mut painter) = (Rendered::default(), site.painter());
+pub fn render<'a>(site: &Site, chain: &[Step<'a>]) -> Result<Vec<Rendered<'a>>> {
+    let (mut rendered, mut painter) = (Vec::new(), site.painter());
     let ids: Vec<String> = (chain.iter().map(|step| addresses::id(step.change.path()))).collect();
     let mut gutters = Vec::new();
     let mut old = Version::default();
@@ -72,6 +71,7 @@ pub fn render<'a>(site: &Site, chain: &[Step<'a>]) -> Result<Rendered<'a>> {
         let painted = Painted::new(&mut painter, language, text);
         let rows = lines::rows(old.painted.text.as_bytes(), painted.text.as_bytes());
         let (origins, lines) = (trace(&rows, &old.origins, index), painted.lines());
+        let mut change = None;
         if !step.is_picture {
             let mut view = describe(site, step, &ids[index], &rows, omitted.or(old.omitted));
             let body = match view.omitted {
@@ -82,14 +82,16 @@ pub fn render<'a>(site: &Site, chain: &[Step<'a>]) -> Result<Rendered<'a>> {
                 .with("change", &view)
                 .with("has_lines", &!body.is_empty());
             view.html = site.theme.render("change.html", context, &body)?;
-            rendered.changes.push(view);
+            change = Some(view);
         }
         gutters.push(gutter(site, step.lesson, &ids[index]));
-        if step.change.new.is_some() {
-            let body = listing(&lines, &origins, &gutters);
-            let page = page(site, chain, &ids, index, omitted, &body)?;
-            rendered.pages.push(page);
-        }
+        let body = listing(&lines, &origins, &gutters);
+        let page = (step.change.new).map(|_| page(site, chain, &ids, index, omitted, &body));
+        rendered.push(Rendered {
+            lesson: step.lesson,
+            page: page.transpose()?,
+            change,
+        });
         old = Version {
             painted,
             omitted,
@@ -142,7 +144,6 @@ fn describe<'a>(
     let is_code = site.course.lessons[holder - 1].source.contains(path) && !is_lock_file(path);
     let (before, after) = change.contents();
     ChangeView {
-        lesson,
         html: String::new(),
         path,
         id: id.to_owned(),

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Shelf};
 use crate::course::layout::{COURSE, LESSONS, TEMPLATES};
 use crate::course::manifest::CourseManifest;
 use crate::disk::{self, Walk};
@@ -32,7 +32,9 @@ impl Watcher {
     pub fn new(root: &Path) -> Self {
         let mut watcher = Self {
             root: root.to_owned(),
-            receipts: Cache::open().ok().map(|cache| cache.root.join("receipts")),
+            receipts: Cache::open()
+                .ok()
+                .map(|cache| cache.folder(Shelf::Receipts)),
             seen: 0,
         };
         watcher.seen = watcher.look();

@@ -54,20 +54,23 @@
 
   const lesson = currentLesson();
   const headings = document.querySelector(".sidebar .headings");
-  const items = SERIES.lessons.map(({ title }, index) => {
-    const number = element("b", {}, String(index + 1));
-    const link = element("a", { href: pageOf(index + 1, "index.html") }, number, title);
-    if (index + 1 !== lesson) return element("li", {}, link);
-    link.ariaCurrent = "true";
-    const files = shownFile && tree(SERIES.files.filter((file) => versionOf(file, lesson)), "", lesson);
-    return element("li", { className: "current" }, link, files || headings || "");
-  });
-  document.querySelector(".sidebar .contents")?.replaceChildren(...items);
-  document.querySelector(".sidebar .all")?.remove();
+  const rest = document.querySelector(".sidebar .all");
+  if (rest || shownFile) {
+    const items = SERIES.lessons.map(({ title }, index) => {
+      const number = element("b", {}, String(index + 1));
+      const link = element("a", { href: pageOf(index + 1, "index.html") }, number, title);
+      if (index + 1 !== lesson) return element("li", {}, link);
+      link.ariaCurrent = "true";
+      const files = shownFile && tree(SERIES.files.filter((file) => versionOf(file, lesson)), "", lesson);
+      return element("li", { className: "current" }, link, files || headings || "");
+    });
+    document.querySelector(".sidebar .contents")?.replaceChildren(...items);
+    rest?.remove();
+  }
   if (headings) followReading(headings);
 
   const sidebar = document.querySelector(".sidebar");
-  const here = sidebar?.querySelector("[aria-current=page]") ?? items[lesson - 1]?.firstElementChild;
+  const here = sidebar?.querySelector("[aria-current=page]") ?? sidebar?.querySelector(".current > a");
   if (sidebar && here && here.getBoundingClientRect().bottom > innerHeight * 0.75) {
     sidebar.scrollTop += here.getBoundingClientRect().top - innerHeight / 3;
   }
