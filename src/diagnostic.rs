@@ -69,6 +69,20 @@ impl Error {
 
     /// The first span is the fault; later ones are context.
     pub fn at(mut self, span: Span) -> Self {
+        // Text pasted from a page or a terminal can look right and not be.
+        let unseen = [
+            ('\u{a0}', "a no-break space"),
+            ('\u{200b}', "a zero-width space"),
+            ('\x1b', "terminal colour codes"),
+        ];
+        if let Some((_, name)) = unseen
+            .iter()
+            .find(|(character, _)| span.text.contains(*character))
+        {
+            self.0
+                .notes
+                .push(format!("line {} has {name} in it", span.line));
+        }
         self.0.spans.push(span);
         self
     }

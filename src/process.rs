@@ -14,6 +14,7 @@ use crate::tree::Blob;
 use crate::{limits, platform};
 
 const POLL: Duration = Duration::from_millis(20);
+const LOOK: Duration = Duration::from_millis(500);
 /// A daemon that left the group may hold the pipes open for ever.
 const DRAIN: Duration = Duration::from_millis(500);
 
@@ -45,13 +46,28 @@ impl Finished {
 
 /// Runs `command` to its end. Fails with `ErrorKind::Interrupted` after [`interrupt`].
 pub fn run(command: Command, stdin: Option<Blob>, timeout: Duration) -> io::Result<Finished> {
+    run_watched(command, stdin, timeout, &|_| {})
+}
+
+/// Like [`run`], and now and then gives `watch` the last line of stderr so far.
+pub fn run_watched(
+    command: Command,
+    stdin: Option<Blob>,
+    timeout: Duration,
+    watch: &dyn Fn(&str),
+) -> io::Result<Finished> {
     RUNNING.fetch_add(1, SeqCst);
-    let finished = supervise(command, stdin, timeout);
+    let finished = supervise(command, stdin, timeout, watch);
     RUNNING.fetch_sub(1, SeqCst);
     finished
 }
 
-fn supervise(mut command: Command, stdin: Option<Blob>, timeout: Duration) -> io::Result<Finished> {
+fn supervise(
+    mut command: Command,
+    stdin: Option<Blob>,
+    timeout: Duration,
+    watch: &dyn Fn(&str),
+) -> io::Result<Finished> {
     if interrupted() {
         return Err(io::ErrorKind::Interrupted.into());
     }
@@ -71,7 +87,14 @@ fn supervise(mut command: Command, stdin: Option<Blob>, timeout: Duration) -> io
     let stdout = capture(child.stdout().take(), open.clone());
     let stderr = capture(child.stderr().take(), open);
 
-    let status = wait(&mut *child, &streams, timeout);
+    let look = || {
+        let line = stderr
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .last_line();
+        watch(&line);
+    };
+    let status = wait(&mut *child, &streams, timeout, &look);
     // Also after a normal exit, for whatever it left in the background.
     let _ = child.kill();
     let _ = streams.recv_timeout(DRAIN);
@@ -87,8 +110,10 @@ fn wait(
     child: &mut dyn ChildWrapper,
     streams: &mpsc::Receiver<()>,
     timeout: Duration,
+    look: &dyn Fn(),
 ) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
+    let mut next_look = LOOK;
     let mut pause = Duration::from_micros(100);
     loop {
         if interrupted() {
@@ -99,6 +124,10 @@ fn wait(
         }
         if started.elapsed() >= timeout {
             return Ok(None);
+        }
+        if started.elapsed() >= next_look {
+            next_look += LOOK;
+            look();
         }
         // The streams nearly always close just before the exit, so that is when to look closely.
         if streams.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Disconnected) {
@@ -143,6 +172,15 @@ impl Ends {
         let excess = self.tail.len().saturating_sub(Self::HALF);
         self.tail.drain(..excess);
         self.cut |= excess > 0;
+    }
+
+    fn last_line(&self) -> String {
+        let line = self
+            .head
+            .trim_ascii_end()
+            .rsplit(|byte| *byte == b'\n')
+            .next();
+        String::from_utf8_lossy(line.unwrap_or_default()).into_owned()
     }
 
     fn text(&mut self) -> String {

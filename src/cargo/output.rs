@@ -64,6 +64,17 @@ fn status(line: &str) -> Option<&str> {
     STATUSES.contains(&word).then_some(word)
 }
 
+/// "compiling serde", if the line is one in which cargo says so.
+pub fn activity(line: &str) -> Option<String> {
+    let word = status(line)
+        .filter(|word| ["Compiling", "Checking", "Downloaded", "Updating"].contains(word))?;
+    Some(format!(
+        "{} {}",
+        word.to_lowercase(),
+        line.split_whitespace().nth(1)?
+    ))
+}
+
 /// One text for both streams: the compiler's messages, then stdout, then the rest of stderr.
 pub fn merge(stdout: &str, stderr: &str) -> String {
     let lines: Vec<&str> = stderr.split_inclusive('\n').collect();

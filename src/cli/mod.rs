@@ -21,7 +21,7 @@ use clap::{Parser, Subcommand};
 
 use crate::course::{self, Course};
 use crate::diagnostic::Result;
-use crate::{process, transaction};
+use crate::{edit, process, transaction};
 
 /// Builds a step-by-step code course: one verified, self-contained folder per lesson, and a zip.
 #[derive(Parser)]
@@ -78,6 +78,19 @@ impl Place {
 
     fn course(&self) -> Result<Course> {
         transaction::open(&self.root()?)
+    }
+
+    /// The course, for a command whose verdict an author could take to cover `work/`.
+    fn course_to_check(&self) -> Result<Course> {
+        let course = self.course()?;
+        if let Some(subject) = edit::unsaved(&course.root) {
+            terminal::status(
+                terminal::BAD,
+                "Unsaved",
+                format_args!("{subject} is left out; `lessonsmith save` takes it in"),
+            );
+        }
+        Ok(course)
     }
 }
 

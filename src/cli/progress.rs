@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::terminal::{self, BAD, BUSY, GOOD};
 use crate::check::Status;
 use crate::verify::{Event, Events};
+
+/// How long a log may stay silent while cargo works.
+const QUIET: Duration = Duration::from_secs(10);
 
 /// Runs `work` with somewhere to send its events.
 pub fn showing<T>(work: impl FnOnce(Events) -> T) -> T {
@@ -17,9 +20,10 @@ pub fn showing<T>(work: impl FnOnce(Events) -> T) -> T {
     );
     let bar =
         ProgressBar::no_length().with_style(style.expect("valid template").progress_chars("=> "));
-    let running = Mutex::new(BTreeMap::new());
+    let state = Mutex::new((BTreeMap::new(), Instant::now()));
     let result = work(&|event| {
-        let mut running = running.lock().unwrap_or_else(PoisonError::into_inner);
+        let (running, last_shown) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+        let since_last = last_shown.elapsed();
         match event {
             Event::Planned { to_check: 0, .. } => return,
             Event::Planned { to_check, reused } => {
@@ -49,6 +53,15 @@ pub fn showing<T>(work: impl FnOnce(Events) -> T) -> T {
                     format!("{}: {}", unit.folder, check.name),
                 );
             }
+            Event::Working(unit, activity) if bar.is_hidden() => {
+                if since_last < QUIET {
+                    return;
+                }
+                terminal::status(BUSY, "Checking", format_args!("{}: {activity}", unit.label));
+            }
+            Event::Working(unit, activity) => {
+                running.insert(unit.folder.clone(), format!("{}: {activity}", unit.folder));
+            }
             Event::Finished(unit, report) => {
                 let (style, word) = if report.status() == Status::Failed {
                     (BAD, "Failed")
@@ -66,6 +79,7 @@ pub fn showing<T>(work: impl FnOnce(Events) -> T) -> T {
                 running.remove(&unit.folder);
             }
         }
+        *last_shown = Instant::now();
         bar.set_message(running.values().cloned().collect::<Vec<_>>().join(", "));
     });
     bar.finish_and_clear();

@@ -91,7 +91,7 @@ impl Args {
                 verify::verify_alone(&chosen, &series.pass_env, events)
             });
         }
-        let course = place.course()?;
+        let course = place.course_to_check()?;
         let names: Vec<_> = course
             .lessons
             .iter()

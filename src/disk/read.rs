@@ -123,7 +123,7 @@ fn check_within(path: &Path, allowed: &[PathBuf]) -> Result<()> {
     }
     let (path, real) = (path.display(), real.display());
     Err(Error::new(format!(
-        "{path} is a symbolic link to {real}, outside the course"
+        "{path} is a symbolic link to {real}, outside the course's folders"
     ))
     .help("if learners should get it, copy it here in place of the link"))
 }

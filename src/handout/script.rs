@@ -166,7 +166,8 @@ fn hunk(hunk: &lines::Hunk, length: usize) -> Hunk {
         .rev()
         .find_map(|row| lines::heading(row.text))
         .or(hunk.heading);
-    let heading = heading.map(|line| display(line).trim_end_matches([' ', '{', '(']).to_owned());
+    let opener = heading.filter(|line| line.last().is_some_and(|last| b"{([:".contains(last)));
+    let heading = opener.map(|line| display(line).trim_end_matches([' ', '{', '(']).to_owned());
     let is_indented = changed
         .iter()
         .all(|row| row.text[..].first().is_none_or(u8::is_ascii_whitespace));

@@ -28,6 +28,8 @@ pub enum Event<'a> {
         reused: usize,
     },
     Started(&'a Unit, &'a Check),
+    /// What cargo is doing in a check that takes a while.
+    Working(&'a Unit, &'a str),
     Finished(&'a Unit, &'a Report),
 }
 

@@ -120,10 +120,16 @@ impl Runner<'_> {
                 .get(path)
                 .ok_or(io::Error::other(format!("{path} is missing")))
         });
-        process::run(
+        let watch = |line: &str| {
+            if let Some(activity) = cargo::output::activity(line) {
+                (self.events)(Event::Working(unit, &activity));
+            }
+        };
+        process::run_watched(
             command,
             stdin.transpose()?.map(|file| file.blob.clone()),
             time,
+            &watch,
         )
     }
 

@@ -61,6 +61,9 @@ fn marks_line_endings_and_utf16_give_the_same_archive() {
 
 #[test]
 fn what_cannot_be_told_apart_names_its_cause() {
+    course()
+        .with("lesson.toml", "title\u{a0}= \"a\"")
+        .refuses(&["line 1 has a no-break space"]);
     course().with("lesson.md", b"fine\ncaf\xe9\n").refuses(&[
         "lesson.md:2:",
         "not UTF-8",
