@@ -2,7 +2,7 @@
 
     cargo build --release && python3 benches/carry/run.py
 
-The edit adds two lines to the top of the file that changes most, so nearly every later patch has
+The edit adds two lines near the top of the file that changes most, so nearly every later patch has
 to be written again. Git is timed on `rebase` alone; lessonsmith on `edit` and `save` together.
 """
 
@@ -17,7 +17,6 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-EDITED = 10
 WORDS = "token node type scope value name next kind offset label body member size base".split()
 # No one's settings, and no clean-up in the background of a timed command.
 ENVIRONMENT = os.environ | {
@@ -65,7 +64,8 @@ def generate(repository: Path, commits: int) -> None:
 
 
 def change(path: Path) -> None:
-    path.write_bytes(b"// An early fix.\n\n" + path.read_bytes())
+    first, _, rest = path.read_bytes().partition(b"\n")
+    path.write_bytes(first + b"\n\n// An early fix.\n" + rest)
 
 
 def main() -> None:
@@ -73,6 +73,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=ROOT / "target/release/lessonsmith")
     parser.add_argument("--lessons", type=int, default=300, help="how many to carry it through")
     parser.add_argument("--repo", type=Path, help="a real history in place of the generated one")
+    parser.add_argument("--edit", type=int, default=10, help="the lesson to change")
     parser.add_argument("--runs", type=int, default=7)
     arguments = parser.parse_args()
     tool = arguments.binary.resolve()
@@ -80,12 +81,12 @@ def main() -> None:
         top = Path(temporary)
         source = arguments.repo.resolve() if arguments.repo else top / "generated"
         if not arguments.repo:
-            generate(source, EDITED + arguments.lessons)
+            generate(source, arguments.edit + arguments.lessons)
         course, theirs, ours = top / "course", top / "theirs", top / "ours"
         run(top, tool, "import", "-C", course, "--git", source)
         run(course, tool, "export", "--git", theirs)
         tags = run(theirs, "git", "tag", "--sort=version:refname").split()
-        tag = tags[EDITED - 1]
+        tag = tags[arguments.edit - 1]
         present = run(theirs, "git", "ls-tree", "-r", "--name-only", tag).splitlines()
         touches = Counter(run(theirs, "git", "log", "--format=", "--name-only").splitlines())
         name = max(present, key=lambda name: touches[name])
@@ -108,7 +109,7 @@ def main() -> None:
         if run(ours, "git", "log", "--format=%T") != run(theirs, "git", "log", "--format=%T"):
             raise SystemExit("the two results differ")
     rebase, edit, save = map(statistics.median, (rebases, edits, saves))
-    print(f"{name} carried through {len(tags) - EDITED} lessons, {touches[name]} of which change it")
+    print(f"Lesson {arguments.edit} of {len(tags)}: {name}, which {touches[name]} lessons change")
     print(f"The trees are the same. Medians of {arguments.runs} runs:")
     print(f"  git rebase          {rebase * 1000:6.0f} ms")
     print(f"  lessonsmith save    {save * 1000:6.0f} ms  {rebase / save:.1f}x")

@@ -1,8 +1,9 @@
 //! Makes a change on disk in steps that can be repeated after a kill.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -135,51 +136,64 @@ impl Journal {
 
     fn apply(&self, root: &Path) -> Result<()> {
         let Difference { before, after } = &self.files;
-        let mut written: Vec<_> = self.written().take(after.len()).collect();
-        let mut removed: Vec<_> = before
-            .paths()
-            .filter(|path| !after.contains(path))
-            .collect();
-        // Other commands find the course, and so this journal, by its course.toml.
-        removed.sort_by_key(|path| path.as_str() == COURSE);
-        if let Some(at) = written
-            .iter()
-            .position(|(_, (path, _))| path.as_str() == COURSE)
-        {
-            self.replace(root, written.remove(at))?;
-        }
-        for path in removed {
-            if self.clear_way(root, path)?.is_some() {
-                disk::remove(&path.under(root))?;
-            }
-            let emptied = path.folders().rev();
-            for folder in emptied.filter(|folder| *folder != WORK && !after.has_folder(folder)) {
-                let _ = fs::remove_dir(root.join(folder));
-            }
-        }
-        self.aside
-            .iter()
-            .try_for_each(|path| self.set_aside(root, path))?;
-        written
-            .into_iter()
-            .try_for_each(|entry| self.replace(root, entry))
+        // Other commands find the course, and so this journal, by its course.toml. So that is the
+        // first file to come and the last to go.
+        let is_manifest = |path: &RelPath| path.as_str() == COURSE;
+        self.write(root, is_manifest)?;
+        self.remove(
+            root,
+            before
+                .paths()
+                .filter(|path| !after.contains(path) && !is_manifest(path)),
+        )?;
+        (self.aside.iter()).try_for_each(|path| self.set_aside(root, path))?;
+        self.write(root, |path| !is_manifest(path))?;
+        self.remove(
+            root,
+            before
+                .paths()
+                .filter(|path| !after.contains(path) && is_manifest(path)),
+        )
     }
 
-    fn replace(
+    fn remove<'a>(
         &self,
         root: &Path,
-        (index, (path, file)): (usize, (&RelPath, &File)),
+        paths: impl Iterator<Item = &'a RelPath> + Clone,
     ) -> Result<()> {
-        let mut target = path.under(root);
-        match self.clear_way(root, path)? {
-            Some(found) if found == *file => return Ok(()),
-            // The course may link to a file that it keeps elsewhere in its folder.
-            Some(_) if target.is_symlink() => {
-                target = dunce::canonicalize(&target).cannot("read", &target)?
-            }
-            _ => {}
+        let mut found = Vec::new();
+        for path in paths.clone() {
+            found.extend(self.clear_way(root, path)?.map(|_| path.under(root)));
         }
-        install(root, index, &target)
+        overlapped(&found, |path| disk::remove(path))?;
+        let mut emptied: BTreeSet<&str> = paths.flat_map(RelPath::folders).collect();
+        emptied.retain(|folder| *folder != WORK && !self.files.after.has_folder(folder));
+        for folder in emptied.iter().rev() {
+            let _ = fs::remove_dir(root.join(folder));
+        }
+        Ok(())
+    }
+
+    fn write(&self, root: &Path, is_wanted: impl Fn(&RelPath) -> bool) -> Result<()> {
+        let mut targets = Vec::new();
+        for (index, (path, file)) in self
+            .files
+            .after
+            .iter()
+            .enumerate()
+            .filter(|(_, (path, _))| is_wanted(path))
+        {
+            let target = path.under(root);
+            match self.clear_way(root, path)? {
+                Some(found) if found == *file => {}
+                // The course may link to a file that it keeps elsewhere in its folder.
+                Some(_) if target.is_symlink() => {
+                    targets.push((index, dunce::canonicalize(&target).cannot("read", &target)?))
+                }
+                _ => targets.push((index, target)),
+            }
+        }
+        overlapped(&targets, |(index, target)| install(root, *index, target))
     }
 
     /// Moves aside whatever is at `path` and is neither its old content nor its new.
@@ -232,6 +246,20 @@ impl Journal {
         disk::remove(&state(STAGE).under(root))?;
         Ok(Some(self.kept.under(root)).filter(|kept| kept.exists()))
     }
+}
+
+/// Freeing a file's blocks can wait on the disk, so this uses more threads than there are cores.
+fn overlapped<T: Sync>(items: &[T], each: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
+    const THREADS: usize = 16;
+    thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(THREADS).max(4));
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.iter().try_for_each(&each)))
+            .collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().expect("it does not panic"))
+    })
 }
 
 fn install(root: &Path, index: usize, target: &Path) -> Result<()> {
