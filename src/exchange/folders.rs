@@ -44,7 +44,6 @@ pub fn read_folders(
     };
     let differs = |up: &usize| reals.iter().any(|real| name(real, *up) != name(first, *up));
     let up = (0..first.iter().count()).find(differs).unwrap_or(0);
-    source.name = name(first, up + 1).unwrap_or_default();
 
     let (mut blobs, mut held) = (HashMap::new(), 0);
     for (folder, real) in steps.into_iter().zip(reals) {

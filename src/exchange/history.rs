@@ -22,7 +22,7 @@ pub fn read_history(
     revisions: &Revisions,
     excluded: &Excluded,
 ) -> Result<Source> {
-    let real = (dunce::canonicalize(repository).cannot("open", repository)).map_err(|error| {
+    (dunce::canonicalize(repository).cannot("open", repository)).map_err(|error| {
         error.help("`--git` takes a folder on this machine; `git clone` makes one")
     })?;
     let prefix = git::run(repository, &["rev-parse", "--show-prefix"], None)?;
@@ -47,12 +47,7 @@ pub fn read_history(
         ))
         .help("a range is written OLDER..NEWER, and leaves out OLDER"));
     }
-    let mut names = real
-        .iter()
-        .rev()
-        .map(|name| name.to_string_lossy().trim_end_matches(".git").to_owned());
     Ok(Source {
-        name: names.find(|name| !name.is_empty()).unwrap_or_default(),
         states,
         skipped: std::mem::take(&mut objects.skipped),
     })

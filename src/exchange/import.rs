@@ -41,7 +41,7 @@ impl Import<'_> {
         let root = &transaction.root;
         let is_new = !root.join(COURSE).exists();
         let old = if is_new {
-            self.empty_course(root)?
+            Self::empty_course(root)?
         } else {
             transaction.course()?
         };
@@ -124,7 +124,7 @@ impl Import<'_> {
         })
     }
 
-    fn empty_course(&self, root: &Path) -> Result<Course> {
+    fn empty_course(root: &Path) -> Result<Course> {
         let is_used = |name: &&str| {
             root.join(name)
                 .read_dir()
@@ -138,11 +138,7 @@ impl Import<'_> {
             .help("give the course a new folder with `-C DIR`"));
         }
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
-        let title = naming::words(if self.source.name.is_empty() {
-            &folder
-        } else {
-            &self.source.name
-        });
+        let title = naming::words(&folder);
         let manifest = format!(
             "format = 1\nname = \"{}\"\ntitle = {}\n",
             naming::name_for(root),

@@ -36,8 +36,6 @@ pub struct State {
 
 #[derive(Default)]
 pub struct Source {
-    /// A name for a new course.
-    pub name: String,
     pub states: Vec<State>,
     /// The build output and excluded files that were left behind.
     pub skipped: BTreeSet<String>,

@@ -56,7 +56,7 @@ impl Conflict {
     }
 }
 
-pub fn spare(path: &RelPath) -> RelPath {
+pub fn spare(path: &str) -> RelPath {
     RelPath::new(&format!("{path}.conflict")).unwrap_or_else(|_| RelPath::known("file.conflict"))
 }
 

@@ -13,16 +13,15 @@ pub struct Edit<'a> {
     pub text: &'a [u8],
 }
 
-/// Where an edit is in the base and in the side.
-type Ranges = (Range<usize>, Range<usize>);
+/// Equal lines after the last difference that are still compared, as room for it to slide into.
+const MARGIN: usize = 32;
 
 pub fn by_line<'a>(base: &[u8], side: &'a [u8]) -> Vec<Edit<'a>> {
-    let found = compare(base, side, |text| lines::split(text).collect());
-    edits(slide(found, base, side), side)
+    compare(base, side, |text| lines::split(text).collect())
 }
 
 pub fn by_word<'a>(base: &[u8], side: &'a [u8]) -> Vec<Edit<'a>> {
-    edits(compare(base, side, |text| words(text).collect()), side)
+    compare(base, side, |text| words(text).collect())
 }
 
 /// Runs of letters and digits, and every other byte on its own.
@@ -31,49 +30,119 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.chunk_by(move |a, b| is_letter(a) && is_letter(b))
 }
 
-fn edits(found: Vec<Ranges>, side: &[u8]) -> Vec<Edit<'_>> {
-    let edit = |(range, new): Ranges| Edit {
-        range,
-        text: &side[new],
-    };
-    found.into_iter().map(edit).collect()
-}
-
-fn compare(base: &[u8], side: &[u8], split: fn(&[u8]) -> Vec<&[u8]>) -> Vec<Ranges> {
-    let (head, tail) = common_ends(base, side);
+fn compare<'a>(base: &[u8], side: &'a [u8], split: fn(&[u8]) -> Vec<&[u8]>) -> Vec<Edit<'a>> {
+    let (head, mut tail) = common_ends(base, side);
+    tail -= lines::split(&base[base.len() - tail..])
+        .take(MARGIN)
+        .map(<[u8]>::len)
+        .sum::<usize>();
     let tokens = [base, side].map(|text| split(&text[head..text.len() - tail]));
-    let [old, new] = tokens.each_ref().map(|tokens| {
-        let mut offsets = vec![head];
-        for token in tokens {
-            offsets.push(offsets[offsets.len() - 1] + token.len());
-        }
-        offsets
-    });
-    let mut found = Vec::new();
+    let [mut removed, mut added] = tokens.each_ref().map(|tokens| vec![true; tokens.len()]);
     for step in similar::capture_diff_slices(Algorithm::Myers, &tokens[0], &tokens[1]) {
-        let (tag, from, to) = step.as_tag_tuple();
-        if tag != DiffTag::Equal {
-            // An empty range's position is not reliable, so positions follow from the last edit.
-            let (base_end, side_end) = found
-                .last()
-                .map_or((head, head), |(old, new): &Ranges| (old.end, new.end));
-            let gap = match tag {
-                DiffTag::Insert => new[to.start] - side_end,
-                _ => old[from.start] - base_end,
-            };
-            let (removed, added) = (old[from.end] - old[from.start], new[to.end] - new[to.start]);
-            let (at, to) = (base_end + gap, side_end + gap);
-            push(&mut found, (at..at + removed, to..to + added));
+        if let (DiffTag::Equal, old, new) = step.as_tag_tuple() {
+            removed[old].fill(false);
+            added[new].fill(false);
         }
     }
-    found
+    slide(&mut removed, &tokens[0], &added);
+    slide(&mut added, &tokens[1], &removed);
+    let (old, new) = (
+        gaps(&removed, &tokens[0], head),
+        gaps(&added, &tokens[1], head),
+    );
+    let changed = old
+        .zip(new)
+        .filter(|(old, new)| !old.is_empty() || !new.is_empty());
+    changed
+        .map(|(range, new)| Edit {
+            range,
+            text: &side[new],
+        })
+        .collect()
 }
 
-/// Edits that touch become one.
-fn push(found: &mut Vec<Ranges>, (old, new): Ranges) {
-    match found.last_mut() {
-        Some(last) if last.0.end == old.start => (last.0.end, last.1.end) = (old.end, new.end),
-        _ => found.push((old, new)),
+/// The bytes that are changed before each unchanged token, and after the last.
+fn gaps(changed: &[bool], tokens: &[&[u8]], mut at: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut lengths = tokens.iter().map(|token| token.len());
+    changed.split(|changed| !changed).map(move |run| {
+        let gap = at..at + lengths.by_ref().take(run.len()).sum::<usize>();
+        at = gap.end + lengths.next().unwrap_or(0);
+        gap
+    })
+}
+
+/// A run of changes among repeated tokens could sit in several places. This chooses as git does,
+/// so that a merge finds the same edits: runs that can meet become one, which goes opposite a
+/// change on the `other` side if it can, and otherwise as far down as it can.
+fn slide(changed: &mut [bool], tokens: &[&[u8]], other: &[bool]) {
+    let is_opposite: Vec<bool> = other
+        .split(|changed| !changed)
+        .map(|run| !run.is_empty())
+        .collect();
+    let mut run = Run {
+        changed,
+        tokens,
+        start: 0,
+        end: 0,
+        gap: 0,
+    };
+    while run.start < tokens.len() {
+        run.grow();
+        let (mut length, mut best) = (0, None);
+        while length != run.end - run.start {
+            length = run.end - run.start;
+            while run.up() {}
+            best = is_opposite[run.gap].then_some(run.gap);
+            while run.down() {
+                best = is_opposite[run.gap].then_some(run.gap).or(best);
+            }
+        }
+        while best.is_some_and(|gap| gap < run.gap) && run.up() {}
+        (run.start, run.end, run.gap) = (run.end + 1, run.end + 1, run.gap + 1);
+    }
+}
+
+struct Run<'a> {
+    changed: &'a mut [bool],
+    tokens: &'a [&'a [u8]],
+    start: usize,
+    end: usize,
+    /// The number of unchanged tokens before it.
+    gap: usize,
+}
+
+impl Run<'_> {
+    /// Takes in the runs that it touches.
+    fn grow(&mut self) {
+        self.start -= self.changed[..self.start]
+            .iter()
+            .rev()
+            .take_while(|changed| **changed)
+            .count();
+        self.end += self.changed[self.end..]
+            .iter()
+            .take_while(|changed| **changed)
+            .count();
+    }
+
+    fn up(&mut self) -> bool {
+        let can = self.start > 0 && self.tokens[self.start - 1] == self.tokens[self.end - 1];
+        if can {
+            (self.start, self.end, self.gap) = (self.start - 1, self.end - 1, self.gap - 1);
+            self.changed.swap(self.start, self.end);
+            self.grow();
+        }
+        can
+    }
+
+    fn down(&mut self) -> bool {
+        let can = self.tokens.get(self.end) == Some(&self.tokens[self.start]);
+        if can {
+            self.changed.swap(self.start, self.end);
+            (self.start, self.end, self.gap) = (self.start + 1, self.end + 1, self.gap + 1);
+            self.grow();
+        }
+        can
     }
 }
 
@@ -99,29 +168,4 @@ fn common_ends(a: &[u8], b: &[u8]) -> (usize, usize) {
     }
     let partial = memchr::memchr(b'\n', &a[a.len() - tail..]).map_or(tail, |at| at + 1);
     (head, tail - partial)
-}
-
-/// Lines added or removed among repeated ones could sit in several places. As in git they go to
-/// the lowest, so that the same change on both sides is seen as one.
-fn slide(found: Vec<Ranges>, base: &[u8], side: &[u8]) -> Vec<Ranges> {
-    let mut slid = Vec::with_capacity(found.len());
-    for (index, (old, new)) in found.iter().enumerate() {
-        let room = found.get(index + 1).map_or(base.len(), |next| next.0.start) - old.end;
-        let moving = match (old.is_empty(), new.is_empty()) {
-            (true, _) => &side[new.start..],
-            (_, true) => &base[old.start..],
-            _ => &[],
-        };
-        let is_joined = slid
-            .last()
-            .is_some_and(|last: &Ranges| last.0.end == old.start);
-        let by: usize = lines::split(moving)
-            .zip(lines::split(&base[old.end..old.end + room]))
-            .take_while(|(first, next)| first == next && !is_joined)
-            .map(|(line, _)| line.len())
-            .sum();
-        let shift = |range: &Range<usize>| range.start + by..range.end + by;
-        push(&mut slid, (shift(old), shift(new)));
-    }
-    slid
 }

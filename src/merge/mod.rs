@@ -160,9 +160,12 @@ impl Merger<'_> {
 
     /// A conflict that markers cannot show: `file` waits beside `path` for the author to choose.
     fn set_beside(&mut self, path: &RelPath, file: &File, kind: Kind) {
-        let mut spare = conflict::spare(path);
-        while self.merged.tree.contains(&spare) {
-            spare = conflict::spare(&spare);
+        let tree = &self.merged.tree;
+        let (mut name, mut spare) = (path.to_string(), conflict::spare(path));
+        while tree.contains(&spare) || tree.obstacle(&spare).is_some() {
+            // A file may have taken the place of its folder.
+            name = format!("{}_", name.replace('/', "-"));
+            spare = conflict::spare(&name);
         }
         self.merged.tree.insert(spare.clone(), file.clone());
         self.merged.conflicts.push(Conflict {

@@ -38,6 +38,10 @@ impl Args {
         };
         let (work, open) = (tell::work(&root), &status.open);
         match (status.is_pending, status.edited.is_empty()) {
+            (true, _) if status.subject.ends_with(open) => say(format_args!(
+                "{work} holds {}, not saved yet.",
+                status.subject
+            ))?,
             (true, _) => say(format_args!("{work} holds {open}, for {}.", status.subject))?,
             (false, true) => say(format_args!("{work} holds {open}, with nothing to save."))?,
             (false, false) => say(format_args!("{work} holds {open}."))?,

@@ -11,7 +11,10 @@ use crate::merge::{Conflict, Kind};
 
 /// `work/`, as it is reached from here.
 pub fn work(root: &Path) -> String {
-    format!("{}/", shown(&root.join(WORK)))
+    match shown(&root.join(WORK)) {
+        here if here == "." => format!("{WORK}/"),
+        path => format!("{path}/"),
+    }
 }
 
 /// "lesson 3", "lessons 3-7, 9".
@@ -55,15 +58,17 @@ pub fn conflicts(conflicts: &[Conflict]) -> Result<()> {
              path, kind, spare, ..
          }| {
             let what = match kind {
-                Kind::BothChanged => "both change it".to_owned(),
-                Kind::BothAdded => "both create it".to_owned(),
+                Kind::BothChanged => "your change and this lesson alter the same part".to_owned(),
+                Kind::BothAdded => "your change and this lesson both create it".to_owned(),
                 Kind::DeletedEarlier => {
-                    "this lesson changes it, but it is gone from the lesson before".to_owned()
+                    "this lesson alters it, but your change deletes it".to_owned()
                 }
-                Kind::DeletedLater => "it has changed, but this lesson deletes it".to_owned(),
-                Kind::Renamed(other) => format!(
-                    "this lesson gives it this name, and the lesson before calls it {other}"
-                ),
+                Kind::DeletedLater => {
+                    "your change alters it, but this lesson deletes it".to_owned()
+                }
+                Kind::Renamed(other) => {
+                    format!("this lesson gives it this name, and your change calls it {other}")
+                }
                 Kind::Folder => "it is a file on one side and a folder on the other".to_owned(),
                 Kind::Unresolvable(why) => format!(
                     "it must be written again, but {}",

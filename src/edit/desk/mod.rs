@@ -10,6 +10,7 @@ use super::work::{self, Scan};
 use super::{Outcome, Status};
 use crate::course::layout::WORK;
 use crate::diagnostic::{Error, Result};
+use crate::merge::Kind;
 use crate::transaction::{Change, Difference, Transaction, pack};
 use crate::tree::{File, RelPath, Tree};
 
@@ -37,7 +38,10 @@ impl Desk {
         let (session, scan) = self.session.as_ref().zip(self.scan.as_ref())?;
         let open = &session.open;
         let mut conflicts = open.conflicts.clone();
-        conflicts.retain(|conflict| conflict.leftover(&scan.files).is_some());
+        conflicts.retain(|conflict| {
+            matches!(conflict.kind, Kind::Unresolvable(_))
+                || conflict.leftover(&scan.files).is_some()
+        });
         Some(Status {
             subject: session.subject.clone(),
             open: open.label.clone(),

@@ -14,7 +14,7 @@ fn a_conflict_waits_in_work_and_is_asked_once() {
         &stopped.exits(1).stdout,
         &[
             "the edit to lesson 1 (a) stopped at lesson 2 (b)",
-            "conflict  f: both change it",
+            "conflict  f: your change and this lesson alter the same part",
         ],
     );
     assert_eq!(
@@ -146,7 +146,7 @@ fn a_deleted_file_that_later_lessons_change_is_asked_about_once() {
     project.does("edit 1").ok();
     assert_has(
         &project.delete("work/f").does("save").exits(1).stdout,
-        &["f: this lesson changes it, but it is gone"],
+        &["f: this lesson alters it, but your change deletes it"],
     );
     project.does("save").exits(1);
     project.delete("work/f").does("save").ok();
@@ -166,7 +166,7 @@ fn an_edit_follows_a_rename_and_stops_at_a_deletion() {
         &stopped.exits(1).stdout,
         &[
             "lesson 3 (c)",
-            "new: it has changed, but this lesson deletes it",
+            "new: your change alters it, but this lesson deletes it",
         ],
     );
     project

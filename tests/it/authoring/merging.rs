@@ -166,7 +166,14 @@ fn a_manifest_that_conflicts_as_text_merges_by_key() {
 #[test]
 fn files_that_cannot_share_a_path_are_both_kept() {
     let long = "1\n2\n3\n4\n";
-    let cases: [(Listed, Listed, Listed, Kind, Listed); 5] = [
+    let cases: [(Listed, Listed, Listed, Kind, Listed); 6] = [
+        (
+            &[("d/f", "\0a")],
+            &[("d/f", "\0b")],
+            &[("d", "t")],
+            Kind::DeletedLater,
+            &[("d", "t"), ("d-f_.conflict", "\0b")],
+        ),
         (
             &[],
             &[("f", "same\no\n")],
