@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-WORDS = "token node type scope value name next kind offset label body member size base".split()
+WORDS = ["token", "node", "type", "scope", "value", "name", "next", "kind", "offset", "label"]
 # No one's settings, and no clean-up in the background of a timed command.
 ENVIRONMENT = os.environ | {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -27,7 +27,7 @@ ENVIRONMENT = os.environ | {
 
 
 def run(folder: Path, *words: str | Path) -> str:
-    done = subprocess.run(words, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
+    done = subprocess.run(words, check=False, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(map(str, words))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout

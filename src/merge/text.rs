@@ -153,7 +153,8 @@ pub fn differences<'a>(ours: &'a [u8], theirs: &'a [u8]) -> Vec<Piece<'a>> {
 }
 
 /// When both sides add only `mod` lines, or only `use` lines, at one place, their order means
-/// nothing: all are kept, sorted as rustfmt would. `before` is the text above them.
+/// nothing: all are kept, sorted as rustfmt would. One side may go on with a new paragraph, which
+/// then follows the list. `before` is the text above them.
 pub fn declarations(sides: Sides<&[u8]>, before: &[u8]) -> Option<Vec<u8>> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^\s*(?:pub(?:\([^)]*\))? )?(mod|use) ([^;]+);\r?\n$").expect("a valid pattern")
@@ -166,14 +167,30 @@ pub fn declarations(sides: Sides<&[u8]>, before: &[u8]) -> Option<Vec<u8>> {
     let is_described = [&b"#["[..], b"///"]
         .iter()
         .any(|start| above.trim_ascii().starts_with(start));
-    let mut all = Vec::new();
-    for line in split(sides.ours).chain(split(sides.theirs)) {
-        let (_, [keyword, name]) = DECLARATION.captures(line)?.extract();
-        all.push((keyword, name, line));
+    let (mut all, mut rests) = (Vec::new(), Vec::new());
+    for mut rest in [sides.ours, sides.theirs] {
+        for found in split(rest).map_while(|line| DECLARATION.captures(line)) {
+            let (line, [keyword, name]) = found.extract();
+            all.push((keyword, name, line));
+            rest = &rest[line.len()..];
+        }
+        rests.extend((!rest.is_empty()).then_some(rest));
     }
     all.sort();
     all.dedup();
     let are_alike = all.array_windows().all(|[a, b]| a.0 == b.0 && a.1 != b.1);
-    (sides.base.is_empty() && are_alike && !is_described)
-        .then(|| all.iter().flat_map(|(_, _, line)| *line).copied().collect())
+    let is_paragraph = |rest: &[u8]| {
+        split(rest)
+            .next()
+            .is_some_and(|line| line.trim_ascii().is_empty())
+            && split(rest).all(|line| all.iter().all(|declared| declared.2 != line))
+    };
+    let is_clear = match rests[..] {
+        [] => true,
+        [rest] => is_paragraph(rest),
+        _ => false,
+    };
+    let lines = all.iter().map(|(_, _, line)| *line).chain(rests);
+    (sides.base.is_empty() && are_alike && is_clear && !is_described)
+        .then(|| lines.flatten().copied().collect())
 }

@@ -84,6 +84,16 @@ fn declarations_added_at_one_place_are_all_kept_in_order() {
         merged("", "use b::B;\n", "use a::A;\nuse b::B;\n").unwrap(),
         "use a::A;\nuse b::B;\n"
     );
+    assert_eq!(
+        text(
+            "lib.rs",
+            "mod a;\n",
+            "mod a;\nmod z;\n",
+            "mod a;\n\n// More.\nmod b;\n"
+        )
+        .unwrap(),
+        "mod a;\nmod z;\n\n// More.\nmod b;\n"
+    );
     assert_eq!(merged("", "mod a;\n", "pub mod a;\n"), None);
     assert_eq!(merged("#[cfg(test)]\n", "mod a;\n", "mod b;\n"), None);
     assert_eq!(merged("", "first();\n", "second();\n"), None);
