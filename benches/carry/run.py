@@ -27,7 +27,9 @@ ENVIRONMENT = os.environ | {
 
 
 def run(folder: Path, *words: str | Path) -> str:
-    done = subprocess.run(words, check=False, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
+    done = subprocess.run(
+        words, check=False, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True
+    )
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(map(str, words))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout

@@ -1,5 +1,6 @@
 //! The commands that change a course.
 
+mod capturing;
 mod conflicts;
 mod editing;
 mod exchange;
