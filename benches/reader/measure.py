@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import courses
@@ -11,12 +12,11 @@ from run import Bench, timed
 RUNS = 5
 
 
-def compare(bench: Bench, course: Path, name: str, emptied: list[str]) -> None:
-    """Empties the folders in `emptied` before each build. The two kinds take turns."""
+def compare(bench: Bench, course: Path, name: str, prepare: Callable[[str], object]) -> None:
+    """The two kinds of build take turns. `prepare` gets the name of the next one's output."""
 
     def build(side: str, *options: str) -> float:
-        for folder in emptied:
-            bench.empty(side if folder == "out" else folder)
+        prepare(side)
         out = str(bench.scratch / side)
         return timed(lambda: bench.run(course, "build", "--no-verify", "--out", out, *options))
 
@@ -28,20 +28,30 @@ def compare(bench: Bench, course: Path, name: str, emptied: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of lessonsmith")
-    parser.add_argument("course", type=Path, nargs="?", help="default: 300 generated lessons")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch))
-        course = args.course or bench.generate("bulky", courses.bulky(300))
+        course = bench.generate("bulky", courses.bulky(300))
+
+        def forget(out: str) -> None:
+            bench.empty("cache")
+            bench.empty(out)
+
+        def reword(_: str) -> None:
+            with (max((course / "lessons").iterdir()) / "lesson.md").open("a") as text:
+                text.write("One more sentence.\n")
+
         print("| Build | With the reader | `--no-reader` | Ratio |\n|---|---|---|---|")
-        compare(bench, course, "Cold: empty cache, empty output", ["cache", "out"])
-        compare(bench, course, "Warm cache, empty output", ["out"])
-        compare(bench, course, "Warm: nothing changed", [])
+        compare(bench, course, "Cold: empty cache, empty output", forget)
+        compare(bench, course, "Warm cache, empty output", bench.empty)
+        compare(bench, course, "Warm: nothing changed", lambda _: None)
+        compare(bench, course, "Warm: one text changed", reword)
         pages = [file for file in (bench.scratch / "with" / "reader").rglob("*") if file.is_file()]
         size = sum(file.stat().st_size for file in pages)
-        whole, bare = (next((bench.scratch / side).glob("*.zip")) for side in ["with", "without"])
+        zips = (bench.scratch / side / "bench.zip" for side in ["with", "without"])
+        whole, bare = (each.stat().st_size / 1e6 for each in zips)
         print(f"\nThe reader is {size / 1e6:.1f} MB in {len(pages)} files.")
-        print(f"The zip is {whole.stat().st_size / 1e6:.1f} MB, or {bare.stat().st_size / 1e6:.1f} MB without it.")
+        print(f"The zip is {whole:.1f} MB, or {bare:.1f} MB without it.")
 
 
 if __name__ == "__main__":

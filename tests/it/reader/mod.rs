@@ -1,5 +1,6 @@
 //! The learner's side. What needs a browser is in `.ci/browser`.
 
+mod cache;
 mod files;
 mod html;
 mod identify;
