@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, place: &Place) -> Result<Exit> {
-        let course = place.course()?;
+        let course = place.course_to_check()?;
         let options = Options {
             out: self.out.unwrap_or_else(|| course.root.join(layout::DIST)),
             lanes: (!self.no_verify).then(|| self.jobs.count()),

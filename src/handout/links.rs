@@ -1,22 +1,17 @@
 //! Refuses links in a lesson's text that lead nowhere in the delivered series.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
+use html5gum::{Token, Tokenizer};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{BrokenLink, Event, LinkType, Parser, Tag};
 use rayon::prelude::*;
-use regex::Regex;
 
 use super::Delivered;
 use crate::diagnostic::{Error, Result};
 use crate::markdown;
 use crate::text::Text;
 use crate::tree::Tree;
-
-static HTML_LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\s(href|src|id|name)=["']([^"']*)["']"#).expect("valid pattern")
-});
 
 pub fn check(lessons: &[Delivered], all: &Tree) -> Result<()> {
     let check = |delivered: &Delivered| {
@@ -127,9 +122,18 @@ fn check_page(page: &str, source: &Text, all: &Tree) -> Result<()> {
     Ok(())
 }
 
-fn attributes<'a>(html: &'a str, names: [&'a str; 2]) -> impl Iterator<Item = String> {
-    HTML_LINK
-        .captures_iter(html)
-        .filter(move |found| names.contains(&&found[1]))
-        .map(|found| found[2].to_owned())
+/// The values that HTML tags give these attributes.
+fn attributes(html: &str, names: [&str; 2]) -> Vec<String> {
+    let mut values = Vec::new();
+    for Ok(token) in Tokenizer::new(html) {
+        let Token::StartTag(tag) = token else {
+            continue;
+        };
+        let wanted = tag
+            .attributes
+            .iter()
+            .filter(|(name, _)| names.iter().any(|wanted| wanted.as_bytes() == &name[..]));
+        values.extend(wanted.map(|(_, value)| String::from_utf8_lossy(value).into_owned()));
+    }
+    values
 }

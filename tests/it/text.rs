@@ -220,7 +220,7 @@ fn renaming_a_quoted_function_in_an_early_lesson_fails_the_later_text() {
 #[test]
 fn pictures_are_delivered_and_live_links_pass() {
     let mut project = course(
-        "![a](<img/a b.svg>) [b](src/) [c](../lesson-01/README.md#changes) [d](https://example.invalid/x) grid[x][y]",
+        "![a](<img/a b.svg>) [b](src/) [c](../lesson-01/README.md#changes) [d](https://example.invalid/x) grid[x][y] <img src=\"img/a&#32;b.svg\">",
     );
     project.with("img/a b.svg", "<svg/>");
     assert_eq!(project.state(2)["img/a b.svg"].0, b"<svg/>");
