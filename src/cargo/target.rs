@@ -91,7 +91,7 @@ fn prune_profile(profile: &Path, external: &BTreeSet<String>) -> Result<()> {
     Ok(())
 }
 
-/// Copies a pruned target folder's dependencies, with the times that cargo compares.
+/// Copies a target folder without its incremental data, and with the times that cargo compares.
 pub fn copy_dependencies(from: &Path, to: &Path) -> Result<()> {
     let wanted =
         |entry: &walkdir::DirEntry| !(entry.file_name() == INCREMENTAL && entry.depth() <= 3);

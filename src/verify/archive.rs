@@ -90,7 +90,7 @@ pub fn verify_alone(
             // Not even a compiler cache is reused.
             tuning: &[("RUSTC_WRAPPER", "")],
             shared: false,
-            before_build: &mut || Ok(()),
+            on_step: &mut |_| Ok(()),
         };
         let report = runner.run(unit, &identity.toolchain, &mut site)?;
         events(Event::Finished(unit, &report));

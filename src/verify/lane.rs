@@ -23,6 +23,8 @@ pub struct Lane {
     dir: PathBuf,
     state: State,
     lent: bool,
+    /// The packages of the lesson that is here now.
+    local: BTreeSet<String>,
     _lock: fs::File,
 }
 
@@ -34,8 +36,14 @@ struct State {
     key: Option<Hash>,
     /// The packages whose output is kept.
     external: BTreeSet<String>,
-    /// What the lessons checked here have needed.
-    built: BTreeSet<String>,
+    /// The sets of dependencies that are built.
+    built: BTreeSet<Hash>,
+}
+
+/// A copy of a lane's dependencies, for other lanes.
+pub struct Offer {
+    target: Empty,
+    state: State,
 }
 
 impl Lane {
@@ -67,28 +75,44 @@ impl Lane {
             dir,
             state,
             lent: false,
+            local: BTreeSet::new(),
             _lock: lock,
         })
     }
 
-    /// Whether these dependencies are already built here.
-    pub fn has(&self, key: Hash, needed: &BTreeSet<String>) -> bool {
-        needed.is_empty() || (self.state.key == Some(key) && needed.is_subset(&self.state.built))
+    pub fn has(&self, set: Hash) -> bool {
+        self.state.built.contains(&set)
     }
 
-    /// Replaces all the dependencies with another lane's. Two builds of one crate cannot be mixed.
-    pub fn copy_from(&mut self, other: &Lane) -> Result<()> {
+    pub fn is_bare(&self) -> bool {
+        self.state.built.is_empty()
+    }
+
+    /// Copies the dependencies of the lesson that is here now, if cargo has been run.
+    pub fn offer(&self, set: Hash, scratch: &Path) -> Result<Option<Offer>> {
+        let Some(target) = self.lent_target() else {
+            return Ok(None);
+        };
+        let offer = Offer {
+            target: Empty::new(scratch)?,
+            state: self.state_after(Some(set)),
+        };
+        target::copy_dependencies(&target, offer.target.path())?;
+        target::prune(offer.target.path(), &offer.state.external)?;
+        Ok(Some(offer))
+    }
+
+    /// Replaces all the dependencies: two builds of one crate cannot be mixed.
+    pub fn adopt(&mut self, offer: &Offer) -> Result<()> {
+        let (copy, kept) = (self.dir.join("copy"), self.dir.join(KEPT));
         self.forget()?;
-        if other.dir.join(KEPT).exists() {
-            let (copy, kept) = (self.dir.join("copy"), self.dir.join(KEPT));
-            self.sweep()?;
-            target::copy_dependencies(&other.dir.join(KEPT), &copy)?;
-            fs::rename(&copy, &kept).cannot("move", &copy)?;
-            self.state = State {
-                name: self.state.name.clone(),
-                ..other.state.clone()
-            };
-        }
+        self.sweep()?;
+        target::copy_dependencies(offer.target.path(), &copy)?;
+        fs::rename(&copy, &kept).cannot("move", &copy)?;
+        self.state = State {
+            name: self.state.name.clone(),
+            ..offer.state.clone()
+        };
         Ok(())
     }
 
@@ -101,7 +125,8 @@ impl Lane {
     }
 
     /// The lesson's folder and a temporary folder for it. Neither exists yet.
-    pub fn begin(&mut self, key: Hash) -> Result<(PathBuf, PathBuf)> {
+    pub fn begin(&mut self, key: Hash, local: BTreeSet<String>) -> Result<(PathBuf, PathBuf)> {
+        self.local = local;
         if self.state.key != Some(key) {
             self.forget()?;
             self.state.key = Some(key);
@@ -126,25 +151,35 @@ impl Lane {
         Ok(())
     }
 
-    /// Takes back what is safe to keep. `local` names the lesson's own packages.
-    pub fn end(&mut self, local: &BTreeSet<String>, needed: &BTreeSet<String>) -> Result<()> {
-        let (kept, target) = (self.dir.join(KEPT), self.lesson().join(target::FOLDER));
-        if std::mem::take(&mut self.lent)
-            && target.symlink_metadata().is_ok_and(|found| found.is_dir())
-        {
-            let lock = packages::locked_in(&self.lesson());
-            let (external, by_path): (Vec<_>, Vec<_>) =
-                lock.iter().partition(|package| package.source.is_some());
-            self.state
-                .external
-                .extend(external.iter().map(|package| package.name.clone()));
-            self.state.external.retain(|name| {
-                !local.contains(name) && !by_path.iter().any(|package| package.name == *name)
-            });
-            self.state.built.extend(needed.iter().cloned());
+    fn lent_target(&self) -> Option<PathBuf> {
+        let target = self.lesson().join(target::FOLDER);
+        (self.lent && target.symlink_metadata().is_ok_and(|found| found.is_dir())).then_some(target)
+    }
+
+    /// The state with what the lesson here has built, going by its lock as cargo left it.
+    fn state_after(&self, set: Option<Hash>) -> State {
+        let mut state = self.state.clone();
+        let (external, by_path): (Vec<_>, Vec<_>) = packages::locked_in(&self.lesson())
+            .into_iter()
+            .partition(|package| package.source.is_some());
+        state
+            .external
+            .extend(external.into_iter().map(|package| package.name));
+        state.external.retain(|name| {
+            !self.local.contains(name) && !by_path.iter().any(|package| package.name == *name)
+        });
+        state.built.extend(set);
+        state
+    }
+
+    /// Takes back what is safe to keep. `set` is the dependencies that the lesson built.
+    pub fn end(&mut self, set: Option<Hash>) -> Result<()> {
+        if let Some(target) = self.lent_target() {
+            self.state = self.state_after(set);
             target::prune(&target, &self.state.external)?;
-            fs::rename(&target, &kept).cannot("move", &target)?;
+            fs::rename(&target, self.dir.join(KEPT)).cannot("move", &target)?;
         }
+        self.lent = false;
         self.sweep()
     }
 

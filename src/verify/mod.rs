@@ -4,6 +4,7 @@ mod archive;
 mod environment;
 mod identity;
 mod lane;
+mod queue;
 mod runner;
 mod schedule;
 

@@ -32,8 +32,14 @@ pub struct Site<'a> {
     pub tuning: &'a [(&'a str, &'a str)],
     /// Whether other lessons are being checked at the same time.
     pub shared: bool,
-    /// Called before each command that makes a target folder.
-    pub before_build: &'a mut dyn FnMut() -> Result<()>,
+    pub on_step: &'a mut dyn FnMut(Step) -> Result<()>,
+}
+
+pub enum Step {
+    /// A command that makes a target folder is next.
+    Building,
+    /// The tests are compiled, and about to run.
+    Compiled,
 }
 
 impl Runner<'_> {
@@ -71,20 +77,21 @@ impl Runner<'_> {
         let words = check.words();
         let invocation = Invocation::parse(&words);
         if invocation.as_ref().is_some_and(Invocation::builds) {
-            (site.before_build)()?;
+            (site.on_step)(Step::Building)?;
         }
         let mut time = Duration::from_secs(check.timeout);
         // Two lessons' tests may want one port, and one could pass by reaching the other's server.
         let alone = !check
             .parallel
             .unwrap_or(invocation.as_ref().is_some_and(Invocation::only_compiles));
-        if let Some(test) =
-            invocation.filter(|invocation| alone && site.shared && invocation.is_test())
+        if let Some(test) = invocation
+            .filter(|invocation| site.shared && invocation.is_test() && !invocation.only_compiles())
         {
-            // Only running needs a turn. A failure here shows again in the real command.
+            // Other lanes need not wait for this part. A failure here shows again in the real command.
             let started = Instant::now();
             let _ = self.execute(&test.with_flag("--no-run"), unit, check, site, time);
             time = time.saturating_sub(started.elapsed());
+            (site.on_step)(Step::Compiled)?;
         }
         let _turn = alone.then(|| self.cache.exclusive_lock()).transpose()?;
         match self.execute(&words, unit, check, site, time) {

@@ -1,24 +1,26 @@
-//! Spreads lessons over lanes.
-//!
-//! The lesson with the most dependencies goes first and alone, and the other lanes get a copy of
-//! what it built, so each dependency is compiled once. Then every lane takes the lesson nearest to
-//! its last, which is the one that rustc's incremental data fits best.
+//! Checks lessons in several lanes at once.
 
-use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::Job;
 use super::lane::Lane;
-use super::runner::{Runner, Site};
+use super::queue::{Queue, Task};
+use super::runner::{Runner, Site, Step};
 use crate::cargo::{self, packages};
 use crate::check::Report;
 use crate::diagnostic::Result;
-
-static NOTHING: BTreeSet<String> = BTreeSet::new();
+use crate::tree::Hash;
 
 type Keep<'a> = &'a (dyn Fn(&Job, &Report) -> Result<()> + Sync);
+
+struct Schedule<'a> {
+    runner: &'a Runner<'a>,
+    jobs: &'a [&'a Job<'a>],
+    queue: Queue,
+    shared: bool,
+    keep: Keep<'a>,
+}
 
 /// The reports, in the order of `jobs`. `keep` gets each as soon as it is made.
 pub fn run(
@@ -28,61 +30,35 @@ pub fn run(
     lanes: usize,
     keep: Keep,
 ) -> Result<Vec<Report>> {
-    let needs: Vec<_> = jobs
-        .iter()
-        .map(|job| packages::needed(&job.unit.files))
-        .collect();
+    let set = |job: &&Job| {
+        let needed = packages::needed(&job.unit.files);
+        (!needed.is_empty()).then(|| Hash::of_value(&(job.identity.dependencies, needed)))
+    };
     let claim = |_| Lane::claim(&runner.environment.scratch, course);
-    let mut lanes = (0..lanes.clamp(1, jobs.len()))
+    let lanes = (0..lanes.clamp(1, jobs.len()))
         .map(claim)
         .collect::<Result<Vec<_>>>()?;
     runner.environment.start_wrapper();
-    let shared = lanes.len() > 1;
-    let waiting = Mutex::new((0..jobs.len()).collect::<BTreeSet<_>>());
-    let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
-    let check = |lane: &mut Lane, index: usize| {
-        let checked = check(runner, lane, jobs[index], &needs[index], shared);
-        let kept = checked.and_then(|report| keep(jobs[index], &report).map(|()| (index, report)));
-        // An error here is the machine's, not a lesson's, so the other lanes stop too.
-        kept.inspect_err(|_| waiting().clear())
+    let last = lanes.len() - 1;
+    let queue = Queue::new(jobs.iter().map(set).collect());
+    let schedule = &Schedule {
+        runner,
+        jobs,
+        queue,
+        shared: last > 0,
+        keep,
     };
-
     let mut reports = Vec::new();
-    let heaviest = (0..jobs.len())
-        .max_by_key(|&index| needs[index].len())
-        .unwrap_or(0);
-    let is_ready = |lane: &Lane| lane.has(jobs[heaviest].identity.dependencies, &needs[heaviest]);
-    if let [first, others @ ..] = &mut lanes[..]
-        && !others.iter().all(is_ready)
-    {
-        if !is_ready(first) {
-            waiting().remove(&heaviest);
-            reports.push(check(first, heaviest)?);
-        }
-        others
-            .iter_mut()
-            .filter(|lane| !is_ready(lane))
-            .try_for_each(|lane| lane.copy_from(first))?;
-    }
-
-    let last_lane = lanes.len() - 1;
-    let work = |mut lane: Lane, number: usize| {
-        // The first lane starts at the end, where it has just been, and the last at the front.
-        let mut position = (jobs.len() - 1) * (last_lane - number) / last_lane.max(1);
-        let mut reports = Vec::new();
-        let next = |position| take_nearest(&mut waiting(), position);
-        while let Some(index) = next(position) {
-            position = index;
-            reports.push(check(&mut lane, index)?);
-        }
-        Result::Ok(reports)
-    };
     thread::scope(|scope| {
-        let workers: Vec<_> = lanes
-            .into_iter()
-            .zip(0..)
-            .map(|(lane, number)| scope.spawn(move || work(lane, number)))
-            .collect();
+        let start = |(lane, number): (Lane, usize)| {
+            // The first lane starts at the end, where the dependencies are most, and has first pick.
+            let position = (jobs.len() - 1) * (last - number) / last.max(1);
+            let first = (number == 0)
+                .then(|| schedule.queue.take(&lane, position))
+                .flatten();
+            scope.spawn(move || schedule.work(lane, position, first))
+        };
+        let workers: Vec<_> = lanes.into_iter().zip(0..).map(start).collect();
         workers.into_iter().try_for_each(|worker| {
             let done = worker
                 .join()
@@ -94,36 +70,54 @@ pub fn run(
     Ok(reports.into_iter().map(|(_, report)| report).collect())
 }
 
-fn take_nearest(waiting: &mut BTreeSet<usize>, position: usize) -> Option<usize> {
-    let neighbours = [
-        waiting.range(position..).next(),
-        waiting.range(..position).next_back(),
-    ];
-    let nearest = *neighbours
-        .into_iter()
-        .flatten()
-        .min_by_key(|index| index.abs_diff(position))?;
-    waiting.take(&nearest)
-}
+impl Schedule<'_> {
+    fn work(
+        &self,
+        mut lane: Lane,
+        mut position: usize,
+        mut first: Option<Task>,
+    ) -> Result<Vec<(usize, Report)>> {
+        let mut reports = Vec::new();
+        while let Some(task) = first.take().or_else(|| self.queue.take(&lane, position)) {
+            position = task.index;
+            // An error here is the machine's, not a lesson's, so the other lanes stop too.
+            let report = self
+                .check(&mut lane, task)
+                .inspect_err(|_| self.queue.close())?;
+            reports.push((position, report));
+        }
+        Ok(reports)
+    }
 
-fn check(
-    runner: &Runner,
-    lane: &mut Lane,
-    job: &Job,
-    needed: &BTreeSet<String>,
-    shared: bool,
-) -> Result<Report> {
-    let (folder, temporary) = lane.begin(job.identity.dependencies)?;
-    let mut site = Site {
-        folder: &folder,
-        temporary: &temporary,
-        tuning: cargo::shortcuts(&job.unit.files, &job.unit.checks),
-        shared,
-        before_build: &mut || lane.lend_target(),
-    };
-    let report = runner.run(job.unit, &job.identity.toolchain, &mut site);
-    // Also after Ctrl-C, so that the dependencies built so far are kept.
-    let built = report.as_ref().map_or(&NOTHING, |_| needed);
-    lane.end(&packages::local(&job.unit.files), built)
-        .and(report)
+    fn check(&self, lane: &mut Lane, mut task: Task) -> Result<Report> {
+        let job = self.jobs[task.index];
+        let (files, set) = (&job.unit.files, self.queue.set(task.index));
+        task.adopt
+            .take()
+            .map_or(Ok(()), |offer| lane.adopt(&offer))?;
+        let (folder, temporary) = lane.begin(job.identity.dependencies, packages::local(files))?;
+        let mut on_step = |step| match step {
+            Step::Building => lane.lend_target(),
+            Step::Compiled => task.builds.take().map_or(Ok(()), |set| {
+                let offer = (self.shared && self.queue.wants(set))
+                    .then(|| lane.offer(set, &self.runner.environment.scratch));
+                self.queue.built(set, offer.transpose()?.flatten());
+                Ok(())
+            }),
+        };
+        let mut site = Site {
+            folder: &folder,
+            temporary: &temporary,
+            tuning: cargo::shortcuts(files, &job.unit.checks),
+            shared: self.shared,
+            on_step: &mut on_step,
+        };
+        let report = self
+            .runner
+            .run(job.unit, &job.identity.toolchain, &mut site);
+        let report = report.and_then(|report| on_step(Step::Compiled).map(|()| report));
+        // Also after Ctrl-C, so that the dependencies built so far are kept.
+        let report = lane.end(set.filter(|_| report.is_ok())).and(report)?;
+        (self.keep)(job, &report).map(|()| report)
+    }
 }
