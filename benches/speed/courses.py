@@ -9,10 +9,33 @@ Files = dict[str, str]
 
 MANIFEST = '[package]\nname = "editor"\nversion = "0.1.0"\nedition = "2024"\n\n[workspace]\n'
 LOCK = 'version = 4\n\n[[package]]\nname = "editor"\nversion = "0.1.0"\n'
-WORDS = (
-    "buffer cursor line column view screen row span search match status message prompt "
-    "document history change offset width height style colour token word render scroll"
-).split()
+WORDS = [
+    "buffer",
+    "cursor",
+    "line",
+    "column",
+    "view",
+    "screen",
+    "row",
+    "span",
+    "search",
+    "match",
+    "status",
+    "message",
+    "prompt",
+    "document",
+    "history",
+    "change",
+    "offset",
+    "width",
+    "height",
+    "style",
+    "colour",
+    "token",
+    "word",
+    "render",
+    "scroll",
+]
 
 
 def write_course(root: Path, steps: Iterator[Files]) -> None:
@@ -62,7 +85,9 @@ def light(lessons: int, seed: int = 1) -> Iterator[Files]:
         module = rng.choice(WORDS[:8])
         names = [f"{rng.choice(WORDS)}_{number}_{part}" for part in range(2)]
         added = "".join(function(rng, name) for name in names)
-        test = f'\n#[test]\nfn step_{number}() {{\n    assert!({names[0]}("a").contains(":"));\n}}\n'
+        test = (
+            f'\n#[test]\nfn step_{number}() {{\n    assert!({names[0]}("a").contains(":"));\n}}\n'
+        )
         modules[module] = modules.get(module, "") + added + test
         calls += "".join(f'    println!("{{}}", {module}::{name}("a b"));\n' for name in names)
         main = "".join(f"mod {name};\n" for name in modules) + f"\nfn main() {{\n{calls}}}\n"

@@ -68,7 +68,9 @@ def row(name: str, ours: float, baseline: str = "", theirs: float = 0.0) -> None
 
 def loop(out: Path, shared: Path | None) -> None:
     """Runs every folder's checks in turn: in its own target folder, or in a shared one."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("CARGO_PROFILE")}
+    env = {
+        name: value for name, value in os.environ.items() if not name.startswith("CARGO_PROFILE")
+    }
     env.pop("CARGO_TARGET_DIR", None)
     if shared:
         env |= {"CARGO_TARGET_DIR": str(shared), "CARGO_BUILD_BUILD_DIR": str(shared)}
@@ -76,7 +78,9 @@ def loop(out: Path, shared: Path | None) -> None:
         for unit in filter(None, [lesson, lesson["exercise"]]):
             folder = out / unit["folder"]
             for name in unit["files"] if shared else []:
-                (folder / name).touch()  # or cargo would take the last lesson's build for this one's
+                (
+                    folder / name
+                ).touch()  # or cargo would take the last lesson's build for this one's
             for check in (check for check in unit["checks"] if not check["skip"]):
                 stdin = (folder / check["stdin"]).read_bytes() if check["stdin"] else b""
                 words = shlex.split(check["run"])
@@ -123,7 +127,12 @@ def verification(bench: Bench, name: str, course: Path, plain: bool) -> None:
     bench.run(course, "save")
     row(f"{name}: `build`, last lesson edited", timed(lambda: bench.run(course, "build")))
     if plain:
-        out = folders()
+        # As a learner might have it: unzipped below some other workspace.
+        workspace = bench.empty("workspace")
+        subprocess.run(["unzip", "-q", *folders().glob("*.zip"), "-d", workspace], check=True)
+        [out] = workspace.iterdir()
+        if "[workspace]" in min(out.glob("*/Cargo.toml")).read_text():
+            (workspace / "Cargo.toml").write_text("[workspace]\n")
         row(f"{name}: cold `verify`", cold, "plain loop", timed(lambda: loop(out, None)))
 
 
@@ -152,7 +161,9 @@ def packaging(bench: Bench) -> None:
 
     large = bench.generate("bulky-10", courses.bulky(3000))
     row("3000 lessons: packaging", statistics.median(ours(large) for _ in range(3)))
-    print(f"\n300 lessons are {size / 1e6:.0f} MB; the zip is {relative:.2f} times `zip -r`'s size.")
+    print(
+        f"\n300 lessons are {size / 1e6:.0f} MB; the zip is {relative:.2f} times `zip -r`'s size."
+    )
     for name, each in [("300", course), ("3000", large)]:
         command = [str(bench.binary), "-C", str(each), *build, str(bench.empty("ours"))]
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)

@@ -6,6 +6,7 @@ mod cache;
 mod checks;
 mod course;
 mod dist;
+mod docs;
 mod false_passes;
 #[cfg(unix)]
 mod faults;
