@@ -9,33 +9,9 @@ Files = dict[str, str]
 
 MANIFEST = '[package]\nname = "editor"\nversion = "0.1.0"\nedition = "2024"\n\n[workspace]\n'
 LOCK = 'version = 4\n\n[[package]]\nname = "editor"\nversion = "0.1.0"\n'
-WORDS = [
-    "buffer",
-    "cursor",
-    "line",
-    "column",
-    "view",
-    "screen",
-    "row",
-    "span",
-    "search",
-    "match",
-    "status",
-    "message",
-    "prompt",
-    "document",
-    "history",
-    "change",
-    "offset",
-    "width",
-    "height",
-    "style",
-    "colour",
-    "token",
-    "word",
-    "render",
-    "scroll",
-]
+VOCABULARY = """buffer cursor line column view screen row span search match status message prompt
+document history change offset width height style colour token word render scroll"""
+WORDS = VOCABULARY.split()
 
 
 def write_course(root: Path, steps: Iterator[Files]) -> None:

@@ -40,7 +40,7 @@ class Bench:
     def run(self, course: Path, *args: str) -> str:
         env = {**os.environ, "LESSONSMITH_CACHE_DIR": str(self.scratch / "cache")}
         command = [str(self.binary), "-C", str(course), *args]
-        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(done.stderr)
         return done.stderr
@@ -85,7 +85,12 @@ def loop(out: Path, shared: Path | None) -> None:
                 stdin = (folder / check["stdin"]).read_bytes() if check["stdin"] else b""
                 words = shlex.split(check["run"])
                 done = subprocess.run(
-                    words, cwd=folder, env=env | check["env"], input=stdin, capture_output=True
+                    words,
+                    cwd=folder,
+                    env=env | check["env"],
+                    input=stdin,
+                    capture_output=True,
+                    check=False,
                 )
                 if (done.returncode != 0) != (check["fails"] is not None):
                     raise SystemExit(f"{folder}: {check['run']}\n{done.stderr.decode()}")
