@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{CRATE, Project, assert_has, set_executable, snapshot, write};
+use crate::support::{CRATE, PREVIEW, Project, Run, assert_has, set_executable, snapshot, write};
 
 const CAPABILITIES: &str = r#"
 [vars.facts]
@@ -147,4 +147,30 @@ fn a_course_becomes_verified_folders_and_a_zip() {
             .statuses(),
         ["passed", "passed"]
     );
+}
+
+#[test]
+fn a_learner_with_a_global_target_folder_and_a_workspace_runs_each_lessons_own_program() {
+    let project = Project::empty();
+    project.run(&["init"]).ok();
+    project.run(PREVIEW).ok();
+    let workspace = project.beside("workspace");
+    write(&workspace.join("Cargo.toml"), "[workspace]\n");
+    let zip = fs::File::open(project.path("dist/course.zip")).unwrap();
+    zip::ZipArchive::new(zip)
+        .unwrap()
+        .extract(&workspace)
+        .unwrap();
+    let printed = ["01", "02", "03", "01"].map(|number| {
+        let mut cargo = Command::new("cargo");
+        cargo
+            .args(["run", "-q", "--locked"])
+            .env("CARGO_TARGET_DIR", project.beside("global"));
+        let output = cargo
+            .current_dir(workspace.join(format!("course/lesson-{number}")))
+            .output();
+        Run::from(output.unwrap()).ok().stdout.clone()
+    });
+    assert_eq!([&printed[0], &printed[3]], ["Hello, world!\n"; 2]);
+    assert!(printed[0] != printed[1] && printed[1] != printed[2] && printed[0] != printed[2]);
 }

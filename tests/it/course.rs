@@ -2,13 +2,7 @@
 
 use std::fs;
 
-use crate::support::{MANIFEST, PREVIEW, Project, assert_has, snapshot};
-
-fn one_lesson(extra: &str) -> Project {
-    let mut project = Project::new(extra);
-    project.lesson("start", &[("a.txt", "a\n")]);
-    project
-}
+use crate::support::{MANIFEST, PREVIEW, Project, assert_has, one_lesson, snapshot};
 
 #[test]
 fn lessons_are_in_numeric_order_and_numbered_by_position() {

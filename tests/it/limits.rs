@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use crate::support::Project;
+use crate::support::{Project, one_lesson};
 
 fn sparse(project: &Project, path: &str, mib: u64) {
     project.write(path, "");
@@ -13,12 +13,6 @@ fn sparse(project: &Project, path: &str, mib: u64) {
         .unwrap()
         .set_len(mib << 20)
         .unwrap();
-}
-
-fn one_lesson(extra: &str) -> Project {
-    let mut project = Project::new(extra);
-    project.lesson("one", &[("a", "a\n")]);
-    project
 }
 
 #[test]
@@ -34,7 +28,7 @@ fn large_files_and_courses() {
         .refused(&["data", "limit of 1024 MiB"]);
 
     let project = one_lesson("");
-    sparse(&project, "lessons/01-one/changes.patch", 257);
+    sparse(&project, "lessons/01-start/changes.patch", 257);
     project
         .run(&["list"])
         .refused(&["changes.patch", "limit of 256 MiB"]);

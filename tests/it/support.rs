@@ -324,3 +324,10 @@ impl Project {
 
 /// The quickest build.
 pub const PREVIEW: &[&str] = &["build", "--no-verify", "--no-reader"];
+
+/// A course whose lesson `start` has the file `a.txt`. `extra` goes at the end of course.toml.
+pub fn one_lesson(extra: &str) -> Project {
+    let mut project = Project::new(extra);
+    project.lesson("start", &[("a.txt", "a\n")]);
+    project
+}

@@ -270,7 +270,7 @@ fn links_are_copied_in_unless_they_leave_what_is_imported() {
 #[test]
 fn chapters_that_share_a_folder_are_made_self_contained() {
     let project = Project::empty();
-    let count = cases(2).end.min(70);
+    let count = cases(4).end.min(70);
     write(&project.beside("book/resources/font.txt"), "font");
     let mut command = "import --folders".to_owned();
     for number in 1..=count {
@@ -300,7 +300,7 @@ fn chapters_that_share_a_folder_are_made_self_contained() {
     );
     assert_has(&project.read(".gitattributes"), &["/resources/** -text"]);
 
-    project.does("edit 1").ok();
+    project.does("edit 3").ok();
     project
         .replace(
             "work/Cargo.toml",
