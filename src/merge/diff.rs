@@ -21,13 +21,7 @@ pub fn by_line<'a>(base: &[u8], side: &'a [u8]) -> Vec<Edit<'a>> {
 }
 
 pub fn by_word<'a>(base: &[u8], side: &'a [u8]) -> Vec<Edit<'a>> {
-    compare(base, side, |text| words(text).collect())
-}
-
-/// Runs of letters and digits, and every other byte on its own.
-pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    text.chunk_by(move |a, b| is_letter(a) && is_letter(b))
+    compare(base, side, |text| lines::words(text).collect())
 }
 
 fn compare<'a>(base: &[u8], side: &'a [u8], split: fn(&[u8]) -> Vec<&[u8]>) -> Vec<Edit<'a>> {

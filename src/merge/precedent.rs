@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Kind, Merged, Sides, diff, text};
-use crate::patch::lines::split;
+use crate::patch::lines::{split, words};
 use crate::tree::{RelPath, Tree};
 
 #[derive(Default)]
@@ -134,7 +134,7 @@ impl Precedents {
 fn signature(old: &[u8], new: &[u8]) -> Signature {
     let mut counts = BTreeMap::new();
     for (text, step) in [(old, -1), (new, 1)] {
-        diff::words(text).for_each(|word| *counts.entry(word).or_insert(0) += step);
+        words(text).for_each(|word| *counts.entry(word).or_insert(0) += step);
     }
     let changed = counts.into_iter().filter(|(_, count)| *count != 0);
     changed

@@ -49,6 +49,13 @@ pub fn split(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// Names and numbers whole, and every other character alone.
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    // All bytes of other scripts count as letters, so no character is ever split.
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    text.chunk_by(move |a, b| is_letter(a) && is_letter(b))
+}
+
 /// The line as a hunk heading, if it is one by git's default rule.
 pub fn heading(line: &[u8]) -> Option<&[u8]> {
     let first = *line.first()?;

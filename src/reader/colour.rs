@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::store::Store;
+use crate::patch::lines::words;
 use crate::tree::Hasher;
 
 /// The class of a byte that has no colour. Any other is a letter; `code.css` lists them.
@@ -199,7 +200,7 @@ impl<'a> Painter<'a> {
 
 /// Rust's grammar knows only the standard library's types, but the others are named like them.
 fn colour_types(text: &str, mut classes: &mut [u8]) {
-    for word in words(text) {
+    for word in words(text.as_bytes()) {
         let Some(own) = classes.split_off_mut(..word.len()) else {
             return;
         };
@@ -207,13 +208,6 @@ fn colour_types(text: &str, mut classes: &mut [u8]) {
             own.fill(TYPE);
         }
     }
-}
-
-/// Names and numbers whole, and every other character alone.
-pub fn words(text: &str) -> impl Iterator<Item = &[u8]> {
-    // All bytes of other scripts count as letters, so no character is ever split.
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    (text.as_bytes()).chunk_by(move |a, b| is_letter(a) && is_letter(b))
 }
 
 #[cfg(test)]

@@ -5,8 +5,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag};
 
 use super::code::{Line, MARKED};
-use super::colour::words;
-use crate::patch::lines::Kind;
+use crate::patch::lines::{Kind, words};
 
 /// How many added lines are tried as the new form of a removed one.
 const CANDIDATES: usize = 16;
@@ -57,7 +56,7 @@ fn fingerprint(line: &Line) -> u128 {
         word.iter()
             .fold(0, |hash, byte| (hash * 31 + u32::from(*byte)) % 127)
     };
-    words(line.text.trim()).fold(0, |bits, word| bits | 1 << hash(word))
+    words(line.text.trim().as_bytes()).fold(0, |bits, word| bits | 1 << hash(word))
 }
 
 fn row(out: &mut String, tag: &str, line: &Line, marks: &[Range<usize>]) {
@@ -81,7 +80,7 @@ struct Edit {
 fn edit(old: &str, new: &str) -> Option<Edit> {
     let (old_code, new_code) = (old.trim(), new.trim());
     let [before, after] =
-        [old_code, new_code].map(|code| words(code).take(WORDS + 1).collect::<Vec<_>>());
+        [old_code, new_code].map(|code| words(code.as_bytes()).take(WORDS + 1).collect::<Vec<_>>());
     if [&before, &after]
         .iter()
         .any(|words| !(1..=WORDS).contains(&words.len()))
