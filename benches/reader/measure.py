@@ -1,4 +1,4 @@
-"""Times `build` with the reader and without it. See docs/reader.md."""
+"""Times `build` with the reader and without it. See docs/benchmarks.md."""
 
 import argparse
 import statistics
