@@ -31,7 +31,8 @@ pub struct Lesson {
     pub source: Tree,
 }
 
-pub(super) fn label(number: usize, slug: &str) -> String {
+/// "lesson 7 (roles)", as messages name one.
+pub fn label(number: usize, slug: &str) -> String {
     format!("lesson {number} ({slug})")
 }
 
@@ -97,7 +98,6 @@ impl Lesson {
         })
     }
 
-    /// "lesson 7 (roles)", as messages name it.
     pub fn label(&self) -> String {
         label(self.number, &self.slug)
     }

@@ -9,7 +9,7 @@ pub mod manifest;
 use std::path::{Path, PathBuf};
 
 pub use files::{find_root, read_files};
-pub use lesson::Lesson;
+pub use lesson::{Lesson, label};
 
 use crate::diagnostic::{Error, Result};
 use crate::text::Text;
@@ -50,7 +50,7 @@ impl Course {
             let previous = lessons.last();
             let lesson =
                 Lesson::parse(&files, folder, (number, folders.len()), previous, &manifest)
-                    .map_err(|error| error.within(lesson::label(number, &folder.slug)))?;
+                    .map_err(|error| error.within(label(number, &folder.slug)))?;
             held += lesson.new_bytes(previous);
             limits::CONTENT.check(held, "the distinct content of the lessons")?;
             lessons.push(lesson);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::course::{Course, layout};
+use crate::course::{Course, label, layout};
 use crate::diagnostic::Result;
 use crate::patch::{self, Move};
 use crate::transaction::{Change, Record, Transaction, rewrite};
@@ -23,7 +23,7 @@ pub fn refresh(transaction: &Transaction) -> Result<Refreshed> {
             continue;
         };
         let (next, moves) = patch::reanchor(&name, saved.bytes(), &state)
-            .map_err(|error| error.within(format_args!("lesson {number} ({})", folder.slug)))?;
+            .map_err(|error| error.within(label(number, &folder.slug)))?;
         if !moves.is_empty()
             && let Some(patch) = rewrite::patch_for(&name, saved.bytes(), (&state, &next))?
         {

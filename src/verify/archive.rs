@@ -9,6 +9,7 @@ use super::{Event, Events, identity};
 use crate::assemble::{Assembled, Unit};
 use crate::cache::Cache;
 use crate::check::{Report, Verdict};
+use crate::course;
 use crate::diagnostic::{Error, Result};
 use crate::series::{self, Folder, Series};
 use crate::tree::Tree;
@@ -21,7 +22,7 @@ pub struct Shipped {
 pub fn open_archive(zip: &Path) -> Result<Shipped> {
     let (series, files) = series::open_archive(zip)?;
     let lessons = series.lessons.iter().map(|entry| {
-        let label = format!("lesson {} ({})", entry.number, entry.slug);
+        let label = course::label(entry.number, &entry.slug);
         let exercise = entry
             .exercise
             .as_ref()
