@@ -24,8 +24,6 @@ const FUNCTIONS: [(&str, &[&str]); 4] = [
 /// More changed files of one include than this get one line together.
 const LISTED_FILES: usize = 8;
 
-static NOTHING: std::sync::LazyLock<Tree> = std::sync::LazyLock::new(Tree::default);
-
 pub struct Narrator<'a> {
     material: &'a Material<'a>,
     lesson: &'a Lesson,
@@ -37,10 +35,9 @@ pub struct Narrator<'a> {
 impl<'a> Narrator<'a> {
     pub fn new(material: &'a Material<'a>, lesson: &'a Lesson, context: &'a Context) -> Self {
         let unit = &material.assembled[lesson.number - 1].lesson;
-        let before = lesson
-            .number
-            .checked_sub(2)
-            .map_or(&*NOTHING, |index| &material.assembled[index].lesson.files);
+        let before = lesson.number.checked_sub(2).map_or(Tree::empty(), |index| {
+            &material.assembled[index].lesson.files
+        });
         let changes = patch::changes(before, &unit.files)
             .into_iter()
             .map(|change| (change.path().as_str(), Telling::new(change)))

@@ -8,8 +8,6 @@ use crate::handout::Delivered;
 use crate::patch::{self, Change};
 use crate::tree::{RelPath, Tree};
 
-static NOTHING: std::sync::LazyLock<Tree> = std::sync::LazyLock::new(Tree::default);
-
 /// What one lesson did to a file.
 pub struct Step<'a> {
     pub lesson: usize,
@@ -36,7 +34,7 @@ pub struct History<'a> {
 impl<'a> History<'a> {
     pub fn new(lessons: &'a [Delivered]) -> Self {
         let state = |index: Option<usize>| {
-            index.map_or(&*NOTHING, |at| &lessons[at].assembled.lesson.files)
+            index.map_or(Tree::empty(), |at| &lessons[at].assembled.lesson.files)
         };
         let changes: Vec<Vec<Change>> = (0..lessons.len())
             .into_par_iter()

@@ -35,6 +35,12 @@ impl File {
 pub struct Tree(BTreeMap<RelPath, File>);
 
 impl Tree {
+    /// What the first lesson starts from.
+    pub fn empty() -> &'static Tree {
+        static EMPTY: Tree = Tree(BTreeMap::new());
+        &EMPTY
+    }
+
     pub fn get(&self, path: &str) -> Option<&File> {
         self.0.get(path)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -31,6 +32,7 @@ pub fn of_all(units: &[&Unit], environment: &Environment) -> Result<Vec<Identity
     let trees: Vec<Hash> = units.par_iter().map(|unit| unit.files.hash()).collect();
     let mut versions: HashMap<_, Option<String>> = HashMap::new();
     let mut programs: HashMap<String, Option<Hash>> = HashMap::new();
+    let has_cargo = find("cargo", environment).is_some();
     let mut identities = Vec::new();
     for (unit, tree) in units.iter().zip(trees) {
         let pins = toolchain::pins(&unit.files);
@@ -43,14 +45,7 @@ pub fn of_all(units: &[&Unit], environment: &Environment) -> Result<Vec<Identity
             found.push(versions[&key].clone());
         }
         let mut identify = |name: String| {
-            let hash = |name: &String| {
-                disk::hash_file(
-                    &which::which_in_global(name, Some(&environment.path))
-                        .ok()?
-                        .next()?,
-                )
-                .ok()
-            };
+            let hash = |name: &String| disk::hash_file(&find(name, environment)?).ok();
             *programs.entry(name).or_insert_with_key(hash)
         };
         let compiler = identify(
@@ -58,7 +53,7 @@ pub fn of_all(units: &[&Unit], environment: &Environment) -> Result<Vec<Identity
                 .get("CC")
                 .map_or("cc".into(), |cc| cc.to_string_lossy().into_owned()),
         );
-        let tools: Vec<_> = programs_of(unit, environment)?
+        let tools: Vec<_> = programs_of(unit, has_cargo)?
             .into_iter()
             .map(identify)
             .collect();
@@ -97,8 +92,14 @@ pub fn of_all(units: &[&Unit], environment: &Environment) -> Result<Vec<Identity
     Ok(identities)
 }
 
+fn find(program: &str, environment: &Environment) -> Option<PathBuf> {
+    which::which_in_global(program, Some(&environment.path))
+        .ok()?
+        .next()
+}
+
 /// The programs on the path that the checks start, other than Rust's own.
-fn programs_of(unit: &Unit, environment: &Environment) -> Result<Vec<String>> {
+fn programs_of(unit: &Unit, has_cargo: bool) -> Result<Vec<String>> {
     let mut programs = Vec::new();
     for words in unit
         .checks
@@ -116,11 +117,7 @@ fn programs_of(unit: &Unit, environment: &Environment) -> Result<Vec<String>> {
                 .filter(|program| !program.contains('/')),
         );
     }
-    let is_missing = |name| {
-        which::which_in_global(name, Some(&environment.path))
-            .map_or(true, |mut found| found.next().is_none())
-    };
-    if programs.iter().any(|program| program == "cargo") && is_missing("cargo") {
+    if programs.iter().any(|program| program == "cargo") && !has_cargo {
         return Err(Error::new(format!(
             "{} needs cargo, which is not on the PATH",
             unit.label
